@@ -18,7 +18,7 @@ from graphs.proposals.models import Proposal
 from graphs.terminals.models import Terminal
 from ml.port.scenario import parse_scenario
 from portal.accounts.scope import OwnedQuerySet
-from portal.web.api import OwnedViewSet
+from portal.web.api import IdFilter, OwnedViewSet
 from portal.web.wording import say
 
 
@@ -73,8 +73,8 @@ class SnapshotSerializer(serializers.Serializer[Any]):
 
 
 class ForecastFilter(filters.FilterSet):
-    terminal = filters.NumberFilter("terminal_id", max_value=10**18)
-    incident = filters.NumberFilter("incident_id", max_value=10**18)
+    terminal = IdFilter(field_name="terminal_id")
+    incident = IdFilter(field_name="incident_id")
 
 
 class ForecastViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSet):

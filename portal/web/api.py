@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import django_filters
+from django import forms
 from django.core.exceptions import ValidationError as ModelValidationError
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -12,6 +14,15 @@ from portal.accounts.models import User
 from portal.errors import Conflict
 from portal.notices import InputError
 from portal.web.wording import say
+
+
+class IdFilter(django_filters.NumberFilter):
+    """Filters by a record's id, and refuses numbers that the database could not hold."""
+
+    field_class = forms.IntegerField
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=2**63 - 1, **options)
 
 
 class OwnedViewSet(viewsets.GenericViewSet[Any]):
