@@ -1,0 +1,1 @@
+"""Asking a language model for facts, and checking what it says."""
