@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from ml.port.layouts.layout import CREW_TYPES, MAX_CREWS_OF_A_TYPE, MAX_FACILITIES, MAX_SPAN_M, CrewType
 from portal.notices import InputError
 
 MisdeclarationType = Literal["category", "weight", "temperature_control"]
 ResponseLevel = Literal["I", "II", "III", "IV"]  # I is the most severe, so it calls out the most crews
 
 MAX_HOURS = 168
+MAX_ORDERS = 200  # each of closures, pins and exclusions
 # The lowest and highest value of each number, by field name. Forms and error messages read the same table.
 RANGES: dict[str, tuple[float, float]] = {
     "mass_t": (0.001, 10_000),
@@ -28,6 +30,10 @@ RANGES: dict[str, tuple[float, float]] = {
     "response_delay_h": (0, MAX_HOURS),
     "hours": (1, MAX_HOURS),
     "seed": (0, 2**32 - 1),
+    "crews": (0, MAX_CREWS_OF_A_TYPE),
+    "from_h": (0, MAX_HOURS),
+    "until_h": (1, MAX_HOURS),
+    "radius_m": (1, MAX_SPAN_M),
 }
 
 
@@ -99,6 +105,38 @@ class Storm(Part):
     duration_h: Annotated[float, within("duration_h")] = 8  # time spent above half the peak
 
 
+class Period(Part):
+    """Whole hours after the event. Without `until_h`, it lasts past the end of the forecast."""
+
+    from_h: Annotated[int, within("from_h")] = 0
+    until_h: Annotated[int, within("until_h")] | None = None
+
+    @property
+    def end_h(self) -> int:
+        return self.until_h or MAX_HOURS + 1
+
+
+class Closure(Period):
+    """An order to stop work: at these facilities, within this radius of the origin or, with neither, everywhere."""
+
+    facilities: tuple[str, ...] = Field(default=(), max_length=MAX_FACILITIES)
+    radius_m: Annotated[float, within("radius_m")] | None = None
+
+
+class Pin(Period):
+    """From `from_h`, this crew does whatever this facility needs of it before anything else."""
+
+    crew: str  # such as "fire_engine-2"
+    facility: str
+
+
+class Exclusion(Period):
+    """No work at this facility, by this crew, or by this crew at this facility."""
+
+    crew: str | None = None  # such as "fire_engine-2", or "fire_engine" for all of them
+    facility: str | None = None
+
+
 class Scenario(Part):
     """A cargo fire at `origin` or, if `storm` is given, a typhoon over the whole terminal."""
 
@@ -112,6 +150,10 @@ class Scenario(Part):
     response_delay_h: Annotated[float, within("response_delay_h")] = 0
     hours: Annotated[int, within("hours")] = 24
     seed: Annotated[int, within("seed")] = 1
+    crews: dict[CrewType, Annotated[int, within("crews")]] = {}  # in place of the terminal's own numbers
+    closures: tuple[Closure, ...] = Field(default=(), max_length=MAX_ORDERS)
+    pins: tuple[Pin, ...] = Field(default=(), max_length=MAX_ORDERS)
+    exclusions: tuple[Exclusion, ...] = Field(default=(), max_length=MAX_ORDERS)
     # Dotted names of the inputs that nobody gave. It is a field so that it survives being stored and read again.
     assumed: tuple[str, ...] = ()
 
@@ -145,9 +187,34 @@ def parse_scenario(data: object) -> Scenario:
         raise InputError("A scenario must be a JSON object.")
     given = {name: _without_nulls(value) for name, value in _without_nulls(data).items() if name != "layout"}
     try:
-        return Scenario.model_validate(given)
+        scenario = Scenario.model_validate(given)
     except ValidationError as error:
         raise _explain(error.errors()[0]) from None
+    _refuse_contradictions(scenario)
+    return scenario
+
+
+def _refuse_contradictions(scenario: Scenario) -> None:
+    """Those that show without the terminal. ml.port.orders finds the rest."""
+    for name in ("closures", "pins", "exclusions"):
+        for number, period in enumerate(getattr(scenario, name)):
+            if period.end_h <= period.from_h:
+                raise _out_of_range(f"{name}.{number}.until_h", period.from_h + 1, MAX_HOURS)
+            if period.from_h >= scenario.hours:
+                raise _out_of_range(f"{name}.{number}.from_h", 0, scenario.hours - 1)
+    for number, closure in enumerate(scenario.closures):
+        if closure.radius_m and (closure.facilities or scenario.storm):
+            raise InputError(
+                "%(field)s is measured from a fire's origin, and cannot go with a list of facilities or a storm.",
+                field=f"closures.{number}.radius_m",
+            )
+    for number, exclusion in enumerate(scenario.exclusions):
+        if not (exclusion.crew or exclusion.facility):
+            raise InputError("%(field)s must name a crew, a facility or both.", field=f"exclusions.{number}")
+
+
+def _out_of_range(field: str, low: float, high: float) -> InputError:
+    return InputError("%(field)s must be a whole number from %(low)s to %(high)s.", field=field, low=low, high=high)
 
 
 def _without_nulls(value: Any) -> Any:
@@ -156,17 +223,20 @@ def _without_nulls(value: Any) -> Any:
 
 def _explain(problem: Mapping[str, Any]) -> InputError:
     names = [part for part in problem["loc"] if isinstance(part, str)]
-    field = ".".join(names)
+    listed = problem["loc"][0] in ("closures", "pins", "exclusions") if names else False
+    field = ".".join(map(str, problem["loc"] if listed else names))
+    if names[-1:] == ["[key]"]:
+        return InputError("%(field)s must be one of %(choices)s.", field=names[0], choices=", ".join(CREW_TYPES))
+    if problem["type"] == "missing" and names != ["origin"]:
+        return InputError("%(field)s is required.", field=field)
     if problem["type"] == "extra_forbidden":
         return InputError("The scenario has no field called %(field)s.", field=field)
     if field in ("", "origin"):
         return InputError("origin must be [longitude, latitude], from -180 to 180 and from -90 to 90 degrees.")
-    if ranged := [name for name in names if name in RANGES]:
+    if field != "crews" and (ranged := [name for name in names if name in RANGES]):
         low, high = RANGES[ranged[-1]]
         if problem["type"].startswith("int_"):
-            return InputError(
-                "%(field)s must be a whole number from %(low)s to %(high)s.", field=field, low=low, high=high
-            )
+            return _out_of_range(field, low, high)
         return InputError("%(field)s must be a number from %(low)s to %(high)s.", field=field, low=low, high=high)
     if problem["type"] == "literal_error":
         return InputError("%(field)s must be one of %(choices)s.", field=field, choices=problem["ctx"]["expected"])
