@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -7,6 +8,7 @@ from django.utils.translation import gettext
 from cases.incidents.models import Incident
 from cases.sources.services import document_prepare, document_typed
 from graphs.sources.models import Document, Purpose
+from graphs.terminals.models import Terminal
 from ml.documents.formats import check_size
 from ml.matching.understanding import MAX_LENGTH
 from portal.accounts.models import Role, User
@@ -20,11 +22,20 @@ MAX_ATTACHMENTS = 20
 
 
 def incident_file(
-    *, actor: User, title: str, narrative: str, attachments: Sequence[UploadedFile[bytes]] = ()
+    *,
+    actor: User,
+    title: str,
+    narrative: str,
+    attachments: Sequence[UploadedFile[bytes]] = (),
+    occurred_at: datetime | None = None,
+    is_live: bool = True,
+    terminal: Terminal | None = None,
+    label: str = "",
 ) -> Incident:
     """File an incident and queue its extraction. If one attachment is bad, nothing is filed."""
     actor.require(Role.OPERATOR)
     incident = Incident(title=title, narrative=narrative, **ownership(actor.organisation, actor))
+    incident.occurred_at, incident.is_live, incident.terminal, incident.label = occurred_at, is_live, terminal, label
     incident.full_clean()
     documents = _documents(actor, incident, narrative, attachments)
     with transaction.atomic():
