@@ -1,0 +1,1 @@
+"""What leaves Breakwater as a file: tables for spreadsheets, and Word reports."""
