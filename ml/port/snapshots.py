@@ -4,15 +4,16 @@ A real record is mostly gaps. What nobody saw is left out, never set to zero, an
 observed or inferred. A facility's type, place and extent are in the layout, under its id.
 """
 
-from collections.abc import Sequence
-from typing import Annotated, Generic, Literal, NamedTuple, Self, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from ml.port.layouts.layout import CrewType, LonLat, Record
-from ml.port.scenario import MAX_HOURS, MisdeclarationType, ResponseLevel, within
+from graphs.proposals.snapshots import Key
+from ml.port.layouts.layout import CrewType, Kind, LonLat, Record
+from ml.port.scenario import MAX_HOURS, HazardClass, MisdeclarationType, ResponseLevel, UnNumber, within
 from portal.notices import InputError
 
 T = TypeVar("T")
@@ -20,6 +21,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
 FacilityStatus = Literal["normal", "burning", "damaged", "blocked", "flooded", "polluted", "closed", "destroyed"]
 UnitStatus = Literal["standby", "deployed", "operating"]
+UnitType = CrewType | Literal["personnel", "fire_station"]
+LossKind = Literal["dead", "missing", "injured", "evacuated", "cost_yuan"]
+EDGE_TYPES = ("transport", "dependency")
 
 
 class Reading(Record, Generic[T]):
@@ -29,7 +33,11 @@ class Reading(Record, Generic[T]):
 
 class FacilityState(Record):
     id: str
+    name: str = ""
+    kind: Kind | None = None
+    linked: bool = True  # false when no facility of the layout surely matches; the id is then only its name
     status: Reading[FacilityStatus] | None = None
+    damaged_area_m2: Reading[Amount] | None = None
     damage_ratio: Reading[Share] | None = None  # damaged area over the facility's area
     functional_index: Reading[Share] | None = None  # only where it is not 1 - damage, as for a crane without power
 
@@ -43,7 +51,7 @@ class FacilityState(Record):
 
 class ResponseUnit(Record):
     id: str
-    type: CrewType | Literal["personnel", "fire_station"]
+    type: UnitType
     status: Reading[UnitStatus] | None = None
     location: Reading[LonLat] | None = None
     working_on: Reading[str] | None = None  # a facility's id
@@ -67,6 +75,18 @@ class Management(Record):
     deviation_rate: Reading[Amount] | None = None  # |found - declared| / declared, which can pass 1
 
 
+class Consignment(Record):
+    """Where the event began and in what, beside what the papers said."""
+
+    origin: Reading[str] | None = None  # a facility's id
+    name: Reading[str] | None = None
+    un: Reading[UnNumber] | None = None
+    hazard_class: Reading[HazardClass] | None = None
+    mass_t: Reading[Amount] | None = None
+    declared_name: Reading[str] | None = None
+    declared_mass_t: Reading[Amount] | None = None
+
+
 class Edge(Record):
     source: str
     target: str
@@ -80,6 +100,8 @@ class Snapshot(Record):
     units: list[ResponseUnit] = []
     environment: Environment = Environment()
     management: Management = Management()
+    cargo: Consignment = Consignment()
+    losses: dict[LossKind, Reading[Amount]] = {}
     edges: list[Edge] = []
 
     @model_validator(mode="after")
@@ -87,6 +109,53 @@ class Snapshot(Record):
         if len({state.id for state in self.facilities}) < len(self.facilities):
             raise ValueError("a facility appears twice in one hour")
         return self
+
+
+def values_of(snapshot: Snapshot) -> dict[Key, Reading[Any]]:
+    """Every value under its key. `with_values` is the reverse."""
+    parts: list[tuple[str, str, Any]] = [
+        *(("facilities", state.id, state) for state in snapshot.facilities),
+        *(("units", unit.id, unit) for unit in snapshot.units),
+        *((group, "", getattr(snapshot, group)) for group in ("environment", "management", "cargo", "losses")),
+    ]
+    values: dict[Key, Reading[Any]] = {}
+    for group, name, part in parts:
+        for attribute, value in dict(part).items():
+            if isinstance(value, Reading):
+                values[Key(group, name, attribute)] = value
+            elif isinstance(value, dict):
+                values |= {Key(group, name, f"{attribute}.{inner}"): item for inner, item in value.items()}
+    return values | {Key(edge.type, edge.source, edge.target): edge.weight for edge in snapshot.edges}
+
+
+def with_values(hour: int, values: Mapping[Key, Reading[Any]], like: Sequence[Snapshot]) -> Snapshot:
+    """A checked snapshot of exactly these values. The names and types of facilities and units come from `like`."""
+    known: dict[tuple[str, str], dict[str, Any]] = {}
+    for other in like:
+        for state in other.facilities:
+            known["facilities", state.id] = {"name": state.name, "kind": state.kind, "linked": state.linked}
+        known |= {("units", unit.id): {"type": unit.type} for unit in other.units}
+    data: dict[str, Any] = {"hour": hour, "facilities": [], "units": [], "edges": []}
+    nodes: dict[tuple[str, str], dict[str, Any]] = {}
+
+    def node(group: str, name: str) -> dict[str, Any]:
+        if (group, name) not in nodes:
+            nodes[group, name] = {"id": name, **known.get((group, name), {})}
+            data[group].append(nodes[group, name])
+        return nodes[group, name]
+
+    for (group, name, attribute), reading in values.items():
+        if group in EDGE_TYPES:
+            data["edges"].append({"source": name, "target": attribute, "type": group, "weight": dict(reading)})
+            mentioned = [name, attribute]
+        else:
+            part = node(group, name) if group in ("facilities", "units") else data.setdefault(group, {})
+            outer, _, inner = attribute.partition(".")
+            (part.setdefault(outer, {}) if inner else part)[inner or outer] = dict(reading)
+            mentioned = [reading.value] if attribute in ("origin", "working_on") else []
+        for facility in mentioned:
+            node("facilities", facility)
+    return Snapshot.model_validate(data)
 
 
 class Observations(NamedTuple):
@@ -101,6 +170,8 @@ def observations(snapshots: Sequence[Snapshot], ids: Sequence[str], hours: int) 
     observed = np.zeros(fi.shape, dtype=bool)
     for snapshot in snapshots:
         for state in snapshot.facilities:
+            if not state.linked:
+                continue
             if state.id not in nodes:
                 raise InputError("The layout has no facility “%(id)s”.", id=state.id)
             cell, reading = (snapshot.hour, nodes[state.id]), state.function()

@@ -1,0 +1,1 @@
+"""Pictures and video: their frames, their times and their scale."""

@@ -1,0 +1,1 @@
+"""From what sources say of an incident to one timeline and its hourly snapshots."""
