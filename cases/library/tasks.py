@@ -9,7 +9,7 @@ from cases.library.storing import assume_region, corrections_of, prepare
 from cases.sources.services import document_read, triples_find
 from graphs.plans.models import Passage, Plan, PlanStatus
 from graphs.plans.search import passages_of
-from graphs.proposals.models import Proposal
+from graphs.proposals.adding import proposals_add
 from ml.documents.batches import walk_file
 from ml.plans.reading import read_plan
 from ml.plans.structure import PlanStructure
@@ -48,7 +48,7 @@ def read(run: JobRun, plan_id: int) -> None:
         if plan.status != PlanStatus.DUPLICATE and not indexed.exists():
             Passage.objects.bulk_create(passages)
         if plan.is_current and not proposed.exists():
-            Proposal.objects.bulk_create(proposals)
+            proposals_add(document, proposals)
     successions_suggest(plan, structure)
 
 

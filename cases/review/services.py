@@ -58,7 +58,7 @@ def _locate(words: str, proposal: Proposal, before: MentionContent, concepts: tu
 @transaction.atomic
 def _decide(actor: User, proposal: Proposal, action: str, **changes: Any) -> None:
     check_may_decide(actor, proposal)
-    pending = Proposal.objects.decidable_by(actor).filter(pk=proposal.pk)
+    pending = Proposal.objects.for_user(actor).filter(pk=proposal.pk, status=Status.PENDING)
     if not pending.update(decided_by=actor, decided_at=timezone.now(), **changes):
         raise Conflict("This item has already been decided. Nothing was changed.")
     before = {"status": Status.PENDING, "content": proposal.content}

@@ -1,5 +1,6 @@
 """The shapes that a proposal's JSON content takes."""
 
+import hashlib
 from typing import Any, TypedDict
 
 from graphs.spans import Span
@@ -25,9 +26,31 @@ class SnapshotContent(TypedDict):
     snapshot: dict[str, Any]  # an ml.port.snapshots.Snapshot
 
 
+class ElementContent(TypedDict):
+    """One of the ten scenario fields. Its evidence is the proposal's passage."""
+
+    element: str  # a graphs.ontology.terms.ScenarioElement
+    value: str
+
+
 def mention_content(text: str, span: Span, concept: str) -> MentionContent:
     return {"text": text, "start": span.start, "end": span.end, "concept": concept}
 
 
 def mention_span(mention: MentionContent) -> Span:
     return Span(mention["start"], mention["end"])
+
+
+def wording_digest(triple: TripleContent) -> str:
+    """The same for triples that say the same in the same words, wherever they stand and however they are spaced."""
+    ends = (triple["subject"], triple["object"])
+    parts = [triple["relation"], *("".join(end["text"].split()) + "\t" + end["concept"] for end in ends)]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+def triple_extent(triple: TripleContent) -> Span | None:
+    """From its first word to its last, or None if an end was not found in the text."""
+    ends = [mention_span(triple["subject"]), mention_span(triple["object"])]
+    if any(end.start == end.end for end in ends):
+        return None
+    return Span(min(end.start for end in ends), max(end.end for end in ends))
