@@ -26,14 +26,14 @@ class Evidence(BaseModel):
     by: str  # the extractor, or the person who drew the region
     quote: str = ""
     span: tuple[int, int] | None = None
-    picture: int | None = None
+    picture: bool = False
     second: float | None = None  # into the video
     region: list[tuple[float, float]] = []  # an outline, in shares of the picture's width and height
     area_m2: float | None = None  # of the region, if the picture has a scale
 
     @property
     def is_grounded(self) -> bool:
-        return self.span is not None or self.picture is not None
+        return self.span is not None or self.picture
 
 
 class Rival(BaseModel):
