@@ -12,7 +12,7 @@ from torch.nn.functional import embedding_bag
 from ml.port.layouts.layout import CREW_TYPES
 from ml.port.layouts.plane import Floats, Indices
 from ml.port.simulator.links import Links
-from ml.port.stgnn.features import Sample
+from ml.port.stgnn.features import WORKABLE, Sample
 
 
 class Edges:
@@ -104,6 +104,7 @@ class Batch:
     system: Edges  # nodes to graphs, with the weights of S(t)
     average: Edges  # nodes to graphs, evenly
     queue: Queue
+    first_work: int  # the first hour in which any crew can work, or T
 
 
 def batch_of(samples: Sequence[Sample], device: torch.device) -> Batch:
@@ -129,10 +130,11 @@ def batch_of(samples: Sequence[Sample], device: torch.device) -> Batch:
     def pooled(weights: Floats) -> Edges:
         return Edges(np.arange(size), graphs, weights[None], (size, len(samples)), device)
 
+    hourly = tensor("hourly")
     return Batch(
         sizes=torch.as_tensor(sizes, device=device),
         static=tensor("static"),
-        hourly=tensor("hourly"),
+        hourly=hourly,
         burns=tensor("burns"),
         rates=tensor("rates")[:, None],
         hazard=edges("hazard"),
@@ -142,4 +144,5 @@ def batch_of(samples: Sequence[Sample], device: torch.device) -> Batch:
         system=pooled(joined("weights")),
         average=pooled(1 / sizes[graphs]),
         queue=Queue(graphs * (len(CREW_TYPES) + 1) + joined("job_types") + 1, joined("ranks"), tensor("crews")),
+        first_work=int((hourly[:, WORKABLE].sum(dim=1).cumsum(dim=0) == 0).sum()),
     )

@@ -4,6 +4,7 @@ T hours, S orders, N nodes, G graphs, H width. Features come first, as in (H, S 
 physical quantity is one contiguous block; slices of the usual order are strided.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,14 +54,18 @@ class Rollout(NamedTuple):
     high: Tensor
 
 
+def affine(weight: Tensor, bias: Tensor, blocks: Sequence[Tensor]) -> Tensor:
+    """(out, rows) from (in, rows), given as blocks of features to save joining them. Any left off are zero."""
+    total, start = torch.addmm(bias[:, None], weight[:, : len(blocks[0])], blocks[0]), len(blocks[0])
+    for block in blocks[1:]:
+        total.addmm_(weight[:, start : start + len(block)], block)
+        start += len(block)
+    return total
+
+
 class Dense(nn.Linear):
     def forward(self, *blocks: Tensor) -> Tensor:
-        """(out, rows) from (in, rows), given as blocks of features to save joining them. Any left off are zero."""
-        total, start = torch.addmm(self.bias[:, None], self.weight[:, : len(blocks[0])], blocks[0]), len(blocks[0])
-        for block in blocks[1:]:
-            total.addmm_(self.weight[:, start : start + len(block)], block)
-            start += len(block)
-        return total
+        return affine(self.weight, self.bias, blocks)
 
 
 class Causes(NamedTuple):
@@ -99,16 +104,17 @@ class GraphConvolution(nn.Module):
         exposure = torch.cat([heat, 8 * heat, nearby, 4 * oil, 8 * threat, 4 * attended]).add_(1).log_()
 
         neighbours = batch.transport(torch.cat([state.damage[None], state.burning[None], to_neighbours]))
-        # Strategies differ only through these, so they give the same curve until crews can start.
+        # Orders differ only through these, which are zero until crews can start.
         workable = hourly[features.WORKABLE]
-        open_jobs = torch.stack([state.burning, state.awaiting_repair]) * workable
-        served, share = (measure * workable for measure in batch.queue(open_jobs))
+        served = share = open_jobs = torch.stack([state.burning, state.awaiting_repair]) * workable
+        if hour >= batch.first_work:
+            served, share = (measure * workable for measure in batch.queue(open_jobs))
         effort = (served[1] + share[1]) * batch.rates[1]
         own = [each[None] for each in state[:STATE]]
         inputs = torch.cat([*own, served, share, exposure, received, neighbours, 4 * state.change * to_self])
         mixed = (self.mix.weight @ inputs.flatten(1)).view(len(static), *risk.shape[1:])
         mixed += torch.addmm(static, self.hourly.weight, hourly)[:, None]  # the same for every order
-        return leaky_relu(mixed, 0.1).flatten(1), Causes(heat[0], oil[0], threat[0], effort)
+        return leaky_relu(mixed.flatten(1), 0.1), Causes(heat[0], oil[0], threat[0], effort)
 
 
 class Gru(nn.Module):
@@ -155,23 +161,32 @@ class Stgnn(nn.Module):
             self.head.bias[: len(GATE_PRIORS)] = torch.tensor(GATE_PRIORS)
 
     def forward(self, batch: Batch) -> Rollout:
-        static, zero = self.convolution.embed(batch.static), torch.zeros_like(batch.queue.crews[0])
+        """Until crews can start, one rollout stands for all the orders."""
+        static, zero = self.convolution.embed(batch.static), torch.zeros_like(batch.burns[None])
         state = State(zero, zero, zero, zero, zero, zero, zero, change=zero + 0.01)
         memory, messages = zero.new_zeros(len(static), zero.numel()), zero.expand(1 + 3 * MESSAGE, -1, -1)
         pasts: list[list[Tensor]] = [[] for _ in DILATIONS]
-        history = []
+        orders, history = batch.queue.crews.shape[1], []
+        # Equation 10 is linear but for its weight, so the head is applied first, to both sides: it has fewer rows.
+        readout = torch.cat([self.balance.weight, self.head.weight])
+        from_paths = readout @ self.project.weight
+        offset = readout @ self.project.bias + torch.cat([self.balance.bias, self.head.bias])
         for hour, hourly in enumerate(batch.hourly):
+            if hour == batch.first_work:
+                state = State(*(each.repeat(orders, 1) for each in state))
+                memory, messages = memory.repeat(1, orders), messages.repeat(1, orders, 1)
+                pasts = [[signal.repeat(1, orders) for signal in past] for past in pasts]
             spatial, causes = self.convolution(batch, hour, static, state, messages)
             paths = []
             if self.gru:
                 paths.append(memory := self.gru(spatial, memory))
             if self.tcn:
                 paths.append(self.tcn(spatial, pasts))
-            temporal = self.project(*paths)
-            fused = torch.lerp(temporal, spatial, self.balance(temporal).sigmoid())  # equation 10
-            gates, messages = self.head(fused).view(-1, *zero.shape).split([len(GATE_PRIORS), 1 + 3 * MESSAGE])
+            temporal = affine(from_paths, offset, paths)
+            fused = torch.lerp(temporal[1:], self.head(spatial), temporal[:1].sigmoid())
+            gates, messages = fused.view(-1, *state.lit.shape).split([len(GATE_PRIORS), 1 + 3 * MESSAGE])
             state = advance(state, gates.sigmoid(), causes, hourly, batch.burns)
-            history.append((state.loss, state.damage, state.burning))
+            history.append([each.expand(orders, -1) for each in (state.loss, state.damage, state.burning)])
 
         own_loss, damage, burning = (torch.stack(series) for series in zip(*history, strict=True))
         fi = 1 - own_loss
