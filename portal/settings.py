@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "portal.accounts",
     "portal.jobs",
     "portal.audit",
+    "portal.notifications",
     "graphs.sources",
     "graphs.proposals",
     "graphs.plans",
@@ -64,6 +65,7 @@ MIDDLEWARE = [
     "portal.web.middleware.RequestLimitsMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "portal.web.middleware.TimeZoneMiddleware",
+    "portal.notifications.middleware.RememberLanguageMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -114,6 +116,14 @@ LANGUAGES = [("zh-hans", "中文"), ("en", "English")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 LOCALE_PATHS = [PROJECT / "portal" / "locale"]
 TIME_ZONE = "Asia/Shanghai"
+
+# Email is sent only when a mail server is named.
+SENDS_EMAIL = bool(env.str("BREAKWATER_EMAIL_URL", default=""))
+if SENDS_EMAIL:
+    vars().update(env.email_url("BREAKWATER_EMAIL_URL"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("BREAKWATER_EMAIL_FROM", default="breakwater@localhost")
+PORTAL_URL = env.str("BREAKWATER_URL", default="http://127.0.0.1:8000").rstrip("/")  # for links in email
 
 # Pages
 

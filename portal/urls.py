@@ -24,6 +24,7 @@ urlpatterns = [
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", auth.PasswordChangeView.as_view(template_name="password.html", success_url="/"), name="password"),
     path("language/", login_not_required(set_language), name="set_language"),
+    path("notifications/", include("portal.notifications.urls")),
     path("jobs/", include("portal.jobs.urls")),
     path("documents/", include("cases.sources.urls")),
     path("incidents/", include("cases.incidents.urls")),
