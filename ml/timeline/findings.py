@@ -50,7 +50,7 @@ class Point(Part):
 class Finding(Part):
     quote: str = Field(default="", description="The words of the source that say this, copied exactly")
     time: str | None = Field(default=None, description="The source's own words for when, copied exactly")
-    # Where the quote stands in the whole document. `grounding.ground` sets it; None for text means ungrounded.
+    # Where the quote stands in the whole document. In a text, None means that it was not found there.
     span: SkipJsonSchema[Span | None] = None
 
 
