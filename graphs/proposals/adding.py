@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -43,9 +42,18 @@ def proposals_add(document: Document, drafts: Iterable[Proposal]) -> list[Propos
 
 def proposals_retire(stale: ProposalQuerySet) -> None:
     """Drop those of these proposals that no person has touched, because the extractor no longer stands by them."""
-    for proposal in stale.filter(status=Status.PENDING, changed_at=None, added_by=None):
-        with suppress(ProtectedError):  # someone commented on it
-            stale.filter(pk=proposal.pk, changed_at=None).delete()
+    for proposal in stale.filter(status=Status.PENDING, added_by=None):
+        proposal_drop(proposal)
+
+
+@transaction.atomic
+def proposal_drop(proposal: Proposal) -> bool:
+    """Delete it, unless someone has ever decided it or commented on it."""
+    untouched = Proposal.objects.filter(pk=proposal.pk, status=Status.PENDING, changed_at=None)
+    try:
+        return bool(untouched.select_for_update().first() and untouched.delete()[0])
+    except ProtectedError:
+        return False
 
 
 def _identity(proposal: Proposal, content: Any) -> Hashable:

@@ -54,3 +54,8 @@ def triple_extent(triple: TripleContent) -> Span | None:
     if any(end.start == end.end for end in ends):
         return None
     return Span(min(end.start for end in ends), max(end.end for end in ends))
+
+
+def is_stated_in(triple: TripleContent, passage: Span) -> bool:
+    """A triple belongs where its object stands, since the items of a list all borrow one subject."""
+    return triple_extent(triple) is not None and mention_span(triple["object"]).overlaps(passage)

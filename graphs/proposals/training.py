@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from graphs.proposals.content import TripleContent, triple_extent
+from graphs.proposals.content import TripleContent, is_stated_in, triple_extent
 from graphs.proposals.models import CompletePassage, Kind, Status
 from graphs.sources.models import Document
 from graphs.spans import Span
@@ -27,7 +27,7 @@ def labelled_passages(marks: QuerySet[CompletePassage]) -> Iterator[LabelledPass
         standing = document.proposals.filter(kind=Kind.TRIPLE).exclude(status=Status.REJECTED).order_by("id")
         located = [(extent, item) for item in standing if (extent := triple_extent(item.content))]
         for mark in group:
-            inside = [(extent, item) for extent, item in located if extent.overlaps(mark.span)]
+            inside = [(extent, item) for extent, item in located if is_stated_in(item.content, mark.span)]
             if all(item.status == Status.APPROVED and mark.start <= a and b <= mark.end for (a, b), item in inside):
                 triples = [item.content for _, item in inside]
                 yield LabelledPassage(document, mark.span, mark.span.of(document.text), triples)
