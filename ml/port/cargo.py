@@ -36,6 +36,7 @@ class CargoFire:
     tnt_kg: float  # the median yield
     explosion_by_hour: Floats  # the chance of the explosion falling in each hour from the start
     alarm_h: float
+    identified_h: float  # until then it might be anything, so no crew sets out
     stand_off_m: float
     all_clear_h: float
 
@@ -55,6 +56,7 @@ def cargo_fire(scenario: Scenario, imported: Mapping[str, Goods] | None = None) 
     run_away = ndtr(np.log(hour_ends / hours_to_runaway(load_c, goods.onset_c)) / RUNAWAY_LOG_SPREAD)
 
     alarm_h = DETECTION_H[0] + DETECTION_H[1] * (1 - scenario.regulatory_intensity)
+    identified_h = alarm_h + IDENTIFICATION_H[kind] * deviation
     return CargoFire(
         goods=goods,
         mass_kg=mass_kg,
@@ -63,8 +65,9 @@ def cargo_fire(scenario: Scenario, imported: Mapping[str, Goods] | None = None) 
         tnt_kg=tnt_kg,
         explosion_by_hour=chance * np.diff(run_away, prepend=0),
         alarm_h=alarm_h,
+        identified_h=identified_h,
         stand_off_m=max(goods.fire_isolation_m, reach_m(WINDOWS_LOST_KPA, tnt_kg)) if tnt_kg else goods.isolation_m,
         # One explosion does not rule out another, and nobody knows when the fire began, so the whole burn is waited
         # out from the time the cargo is known.
-        all_clear_h=alarm_h + IDENTIFICATION_H[kind] * deviation + burn_h,
+        all_clear_h=identified_h + burn_h,
     )

@@ -29,6 +29,7 @@ class Style:
     uses: tuple[float, float, float, float]  # odds that a plot holds blocks, tanks, buildings or nothing
     roads: bool = True
     town_rows: float = 0.0  # for each row of the port's own
+    cells: bool = False  # small blocks, evenly spaced, as a yard drawn from a table is
 
 
 STYLES = {
@@ -38,8 +39,10 @@ STYLES = {
     "town": Style((0.4, 0.15, 0.3, 0.15), town_rows=0.8),
     "sparse": Style((0.15, 0.08, 0.17, 0.6)),
     "roadless": Style((0.45, 0.15, 0.25, 0.15), roads=False),
+    "cells": Style((0.96, 0.01, 0.02, 0.01), cells=True),
+    "bare cells": Style((1, 0, 0, 0), roads=False, cells=True),
 }
-STYLE_ODDS = (4, 2, 1.5, 1.5, 1, 1.5)
+STYLE_ODDS = (4, 2, 1.5, 1.5, 1, 1.5, 3, 1.5)
 
 
 def synthetic_terminal(nodes: int, seed: int, style: str | None = None) -> Layout:
@@ -94,6 +97,15 @@ class _Builder:
         self.blocks_per_plot = (random.choice([1, 1, 2, 3]), random.choice([1, 1, 2]))
         self.rows_per_road = random.choice([1, 1, 2, 3])
         self.as_points = random.random() < 0.12  # as a list typed into a spreadsheet gives them
+        self.aisle = 3.0  # between the blocks of one plot
+        self.strips_per_road = 1
+        if style.cells:
+            self.verge = random.uniform(1, 16)
+            self.aisle = 2 * self.verge if random.random() < 0.6 else random.uniform(2, 32)
+            self.blocks_per_plot = (blocks := random.choice([1, 2, 3, 4]), 1)
+            self.length = blocks * (random.uniform(12, 110) + self.aisle) - self.aisle + 2 * self.verge
+            self.depth = random.uniform(10, 55) + 2 * self.verge
+            self.strips_per_road = random.choice([1, max(1, round(nodes / (self.rows * blocks + 3)))])
         odds = {Kind.CRANE: 0.8, Kind.BERTH: 0.75, Kind.VESSEL: 0.6, Kind.WATER: 0.55, Kind.SUBSTATION: 0.75}
         odds |= {Kind.GATE: 0.7, Kind.FIRE_STATION: 0.5, Kind.CONTAINER: 0.92}
         self.unmapped = {kind for kind, chance in odds.items() if random.random() > chance}
@@ -123,8 +135,8 @@ class _Builder:
             y, town = APRON_M + row * self.depth, row >= self.rows
             if use is None or random.random() < 0.5:  # like stands beside like
                 use = random.choices([Kind.CONTAINER, Kind.TANK, Kind.BUILDING, None], self.style.uses)[0]
-            if row % self.rows_per_road == 0:
-                yield Kind.ROAD, [(x, y), (x + self.length, y)], town
+            if row % self.rows_per_road == 0 and strip % self.strips_per_road == 0:
+                yield Kind.ROAD, [(x, y), (x + self.length * self.strips_per_road, y)], town
                 if strip == 0 or random.random() < 0.7:
                     yield Kind.ROAD, [(x, y), (x, y + self.depth * self.rows_per_road)], town
             if kind := Kind.BUILDING if town else use:
@@ -157,8 +169,9 @@ class _Builder:
                     yield [(point.real, point.imag) for point in rim]
             return
         columns, rows = self.blocks_per_plot if kind is Kind.CONTAINER else (random.randint(1, 4), 1 + (depth > 60))
+        step_x, step_y = (length + self.aisle) / columns, (depth + self.aisle) / rows
         for along in range(columns):
             for across in range(rows):
                 fill = 1.0 if kind is Kind.CONTAINER else random.uniform(0.3, 0.95)
-                size = (length / columns - 3) * fill, (depth / rows - 3) * fill
-                yield _box(x + along * length / columns, y + across * depth / rows, *size)
+                size = max(3, step_x - self.aisle) * fill, max(3, step_y - self.aisle) * fill
+                yield _box(x + along * step_x, y + across * step_y, *size)

@@ -37,6 +37,7 @@ NEGLIGIBLE = 0.003
 
 class Event(NamedTuple):
     impact: Floats  # (V, hours it lasts, N) new damage in each hour from its onset
+    withstood: Floats  # (V, N) the share that the whole impact leaves undamaged
     onset: Floats  # the chance of the impact starting in each hour; the remainder is no impact at all
     ignites: float  # ignition dose for each unit of impact
     closed: Floats  # (V, T, N) the share of function lost to smoke, wind or water
@@ -47,6 +48,7 @@ class Event(NamedTuple):
     inside_stand_off: Flags  # (N,)
     all_clear_h: float
     alarm_h: float
+    identified_h: float
     over_h: float  # from this hour on, the event itself does nothing more
 
 
@@ -64,8 +66,10 @@ def fire_event(graph: TerminalGraph, fire: CargoFire, origin: Floats, winds: Flo
     closed = np.zeros((len(VARIANTS), len(weather), len(graph)))
     smoky = int(np.ceil(fire.burn_h))
     closed[:, :smoky] = _plume(graph.xy - origin, fire, winds[weather[:smoky]]) * burning[:smoky]
+    blast = _blast(graph, fire, origin, gaps)
     return Event(
-        impact=_blast(graph, fire, origin, gaps),
+        impact=blast,
+        withstood=1 - blast[:, 0],
         onset=fire.explosion_by_hour,
         ignites=0.7,  # assumed: half of wrecked stacks burn, as many did at Tianjin
         closed=closed,
@@ -76,6 +80,7 @@ def fire_event(graph: TerminalGraph, fire: CargoFire, origin: Floats, winds: Flo
         inside_stand_off=gaps < fire.stand_off_m,
         all_clear_h=fire.all_clear_h,
         alarm_h=fire.alarm_h,
+        identified_h=fire.identified_h,
         over_h=fire.all_clear_h + 1,
     )
 
@@ -122,6 +127,7 @@ def storm_event(graph: TerminalGraph, storm: Storm, hours: int) -> Event:
     nowhere = np.zeros(len(graph), dtype=bool)
     return Event(
         impact=np.diff(worst, axis=1, prepend=0),
+        withstood=1 - worst[:, -1],
         onset=np.ones(1),
         ignites=0.0,
         closed=((wind > wind_limit) | (depth > depth_limit)).astype(float),
@@ -132,5 +138,6 @@ def storm_event(graph: TerminalGraph, storm: Storm, hours: int) -> Event:
         inside_stand_off=nowhere,
         all_clear_h=0.0,
         alarm_h=0.0,
+        identified_h=0.0,
         over_h=storm.peak_hour + 2 * storm.duration_h,  # when it is down to a 65,000th of its peak
     )

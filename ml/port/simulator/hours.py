@@ -113,7 +113,10 @@ def _spread_for_an_hour(
     growth = spread.growth[hour] * luck.fierceness[run]
 
     for node in range(len(damage)):
-        impact = event.impact[luck.variant[run], since_onset, node] * luck.frailty[run, node] if striking else 0.0
+        impact = 0.0
+        if striking:  # luck counts for less the nearer the load comes to destroying it outright
+            frailty = 1 + (luck.frailty[run, node] - 1) * event.withstood[luck.variant[run], node]
+            impact = event.impact[luck.variant[run], since_onset, node] * frailty
         heat = flux[node]
         harm[node] += impact
         if heat > PILOTED_IGNITION_KW_M2:

@@ -125,7 +125,7 @@ def _response(terrain: Terrain, scenario: Scenario, event: Event) -> Response:
         crew_types=graph.crew_types,
         bases=graph.crew_bases,
         boats=np.isin(graph.crew_types, [CREW_TYPES.index(crew) for crew in BOATS]),
-        ready_h=event.alarm_h + turn_out_h + scenario.response_delay_h,
+        ready_h=max(event.alarm_h + turn_out_h + scenario.response_delay_h, event.identified_h),
         fought_by=crew_for("fought_by", graph.kinds),
         suppress_per_h=pace * trait("suppress_per_h", graph.kinds),
         # The port's crews fight fires in the town and clear a way through it, but do not rebuild it.
