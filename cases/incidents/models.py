@@ -1,10 +1,13 @@
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 from typing import Self
 
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from graphs.sources.models import Document, Purpose
@@ -15,6 +18,8 @@ from portal.fields import CompactJSON
 from portal.jobs.models import Job, JobStatus
 
 NARRATIVE_MAX_LENGTH = 20_000
+EARLIEST = datetime(1900, 1, 1, tzinfo=UTC)
+MOST_NOTICE = timedelta(days=31)  # a typhoon is filed before it lands
 
 
 class State(models.TextChoices):
@@ -46,6 +51,10 @@ class IncidentQuerySet(OwnedQuerySet["Incident"]):
 
     def live(self) -> Self:
         return self.filter(is_live=True).exclude(state__in=[State.DRAFT, State.CLOSED])
+
+    def with_start(self) -> Self:
+        """Add `start`, which is `began_at` for the database to filter and sort by."""
+        return self.annotate(start=Coalesce("occurred_at", "created_at"))
 
     def with_documents(self) -> "IncidentQuerySet":
         documents = Document.objects.select_related("job").defer("text").order_by("id")
@@ -79,7 +88,11 @@ class Incident(Owned):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("incidents:detail", args=[self.pk])
+        return reverse("incidents:draft" if self.state == State.DRAFT else "incidents:detail", args=[self.pk])
+
+    def clean(self) -> None:
+        if self.occurred_at and not EARLIEST <= self.occurred_at <= timezone.now() + MOST_NOTICE:
+            raise ValidationError({"occurred_at": _("Give a time after 1900, and at most a month ahead.")})
 
     def account(self, text_of: Callable[[Document], str] = attrgetter("text")) -> str:
         """The title and everything typed since, in order, so that a later figure replaces an earlier one."""
@@ -87,13 +100,19 @@ class Incident(Owned):
         return "\n".join([" ".join(self.title.split()), *map(text_of, typed)])
 
     @property
+    def is_ongoing(self) -> bool:
+        return self.is_live and self.state not in (State.DRAFT, State.CLOSED)
+
+    @property
     def began_at(self) -> datetime:
         """When it happened or, if nobody said, when it was filed."""
         return self.occurred_at or self.created_at
 
     @property
-    def extraction(self) -> JobStatus:
-        """Failed if any part did, and done only when all are."""
+    def extraction(self) -> JobStatus | None:
+        """Failed if any part did, and done only when all are. A draft has none."""
+        if self.state == State.DRAFT:
+            return None
         states = {JobStatus(document.job.status) for document in self.documents.all() if document.job}
         if JobStatus.FAILED in states:
             return JobStatus.FAILED

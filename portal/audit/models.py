@@ -1,4 +1,5 @@
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NoReturn, Self
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -11,12 +12,28 @@ def refuse_change(*args: Any, **kwargs: Any) -> NoReturn:
     raise TypeError("The audit trail is append-only.")
 
 
+# Apps above this one add functions that pick the events which a given user must not see, or not yet.
+HIDDEN: list[Callable[[Any], models.Q]] = []
+
+
 class AuditQuerySet(OwnedQuerySet["AuditEvent"]):
     update = delete = refuse_change
 
+    def for_user(self, user: Any) -> Self:
+        events = super().for_user(user)
+        for hidden_from in HIDDEN if user.is_active else ():
+            events = events.exclude(hidden_from(user))
+        return events
+
+    def about(self, target: models.Model) -> Self:
+        return self.filter(target_type=target._meta.label_lower, target_id=target.pk)
+
 
 class AuditEvent(Owned):
-    """One action. `filed_by` is who acted; the name is copied so that renaming a user does not rewrite history."""
+    """One action. `filed_by` is who acted; the name is copied so that renaming a user does not rewrite history.
+
+    The database, too, refuses to change or delete a row: see the migration `append_only`.
+    """
 
     actor_name = models.CharField(_("who"), max_length=150, blank=True)
     action = models.CharField(_("action"), max_length=64)

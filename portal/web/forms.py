@@ -1,9 +1,16 @@
 """How forms are drawn, and fields that several pages need."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.forms.renderers import TemplatesSetting
+
+from portal.notices import InputError
+from portal.web.wording import say
 
 
 class Renderer(TemplatesSetting):
@@ -26,3 +33,21 @@ class MultipleFileField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
         cleaned = (forms.FileField.clean(self, upload) for upload in data or [None])
         return [upload for upload in cleaned if upload is not None]
+
+
+class DayField(forms.DateField):
+    """A day to filter by, far enough from the calendar's ends to be moved into any time zone."""
+
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    default_validators = [MinValueValidator(date(1900, 1, 1)), MaxValueValidator(date(2999, 12, 31))]
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Put a service's refusal on the form, so that the page comes back with the cause and with what was typed."""
+    try:
+        yield
+    except InputError as error:
+        form.add_error(field, say(error))
+    except forms.ValidationError as error:
+        form.add_error(None, error.messages)

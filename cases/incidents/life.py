@@ -1,0 +1,139 @@
+"""The states of a filed incident, and who may move it between them."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from cases.incidents.models import AWAITING_APPROVAL, Incident, State
+from graphs.proposals.models import Proposal, Status
+from portal.accounts.models import Role, User
+from portal.accounts.scope import check_may_decide
+from portal.audit.models import AuditEvent
+from portal.audit.services import audit
+from portal.errors import Conflict
+from portal.jobs.models import UNFINISHED
+from portal.notices import InputError, Notice
+from portal.notifications.services import holders, notify
+
+REASON_MAX_LENGTH = 1000
+
+
+class Move(StrEnum):
+    REVIEW = "review"
+    APPROVE = "approve"
+    CLOSE = "close"
+    REOPEN = "reopen"
+
+
+# The states that each move starts from, and the one that it leads to.
+MOVES = {
+    Move.REVIEW: ((State.FILED, State.REOPENED), State.IN_REVIEW),
+    Move.APPROVE: (AWAITING_APPROVAL, State.APPROVED),
+    Move.CLOSE: ((*AWAITING_APPROVAL, State.APPROVED), State.CLOSED),
+    Move.REOPEN: ((State.APPROVED, State.CLOSED), State.REOPENED),
+}
+
+
+def check_may_move(actor: User, incident: Incident, move: Move) -> None:
+    """Closing an unapproved incident ends its review, so it takes the same second person as approving does."""
+    if move == Move.REOPEN or (move == Move.CLOSE and incident.state in (State.APPROVED, State.CLOSED)):
+        actor.require(Role.OPERATOR, Role.REGULATOR)
+        return
+    check_may_decide(actor, incident)
+    amended = AuditEvent.objects.about(incident).filter(action="incident.amend", filed_by=actor)
+    if incident.documents.filter(filed_by=actor).exists() or amended.exists():
+        raise PermissionDenied(_("You added to this incident, so someone else must review it."))
+
+
+def moves_open_to(user: User, incident: Incident) -> list[Move]:
+    def may(move: Move) -> bool:
+        try:
+            check_may_move(user, incident, move)
+        except PermissionDenied:
+            return False
+        return True
+
+    return [move for move, (starts, _end) in MOVES.items() if incident.state in starts and may(move)]
+
+
+def needs_reason(incident: Incident, move: Move) -> bool:
+    return move == Move.REOPEN or (move == Move.CLOSE and incident.state != State.APPROVED)
+
+
+def obstacles_to_approval(incident: Incident) -> list[Notice]:
+    """An approved incident is one whose facts have all been decided."""
+    items = Proposal.objects.filter(document__incidents=incident)
+    found = []
+    if incident.documents.filter(job__status__in=UNFINISHED).exists():
+        found.append(Notice.of("Its sources are still being read."))
+    if pending := items.filter(status=Status.PENDING).count():
+        found.append(Notice.of("Items that await review: %(count)s.", count=pending))
+    if incident.comments.filter(is_question=True, answer=None).exists() or items.filter(on_hold=True).exists():
+        found.append(Notice.of("A question to the operator has no answer yet."))
+    return found
+
+
+@transaction.atomic
+def incident_move(*, actor: User, incident: Incident, move: Move, reason: str = "") -> None:
+    incident_lock(incident)
+    check_may_move(actor, incident, move)
+    if incident.state not in MOVES[move][0]:
+        state = incident.get_state_display()
+        raise Conflict("That cannot be done while the incident's state is “%(state)s”.", state=str(state))
+    if needs_reason(incident, move) and not reason.strip():
+        raise InputError("Give a reason. It goes into the incident's history.")
+    if move == Move.APPROVE and (obstacles := obstacles_to_approval(incident)):
+        raise Conflict("It cannot be approved yet. %(why)s", why=" ".join(each.render(_) for each in obstacles))
+    _enter(actor, incident, move, reason)
+
+
+def incident_reopen_for_news(actor: User, incident: Incident) -> None:
+    """News is never turned away, and an earlier approval does not cover it."""
+    if incident.state in MOVES[Move.REOPEN][0]:
+        _enter(actor, incident, Move.REOPEN)
+
+
+def review_noted(*, actor: User, document_ids: Iterable[int]) -> None:
+    """Follow the decisions on items: the first starts the review, and one that is taken back ends the approval."""
+    undecided = Q(state=State.APPROVED, documents__proposals__status=Status.PENDING)
+    of_documents = Q(documents__in=list(document_ids))
+    moved = Incident.objects.filter(of_documents & (Q(state__in=MOVES[Move.REVIEW][0]) | undecided))
+    for incident in Incident.objects.select_for_update(no_key=True).filter(pk__in=moved.values("pk")).order_by("id"):
+        if incident.state not in (State.IN_REVIEW, State.CLOSED):
+            _enter(actor, incident, Move.REVIEW)
+
+
+def incident_lock(incident: Incident, *, allow_draft: bool = False) -> None:
+    """Hold the incident until the transaction ends, and bring this copy up to date."""
+    try:
+        incident.refresh_from_db(from_queryset=Incident.objects.select_for_update(no_key=True))
+    except Incident.DoesNotExist:
+        raise Conflict("This draft has been discarded.") from None
+    if incident.state == State.DRAFT and not allow_draft:
+        raise Conflict("This is still a draft. File it first.")
+
+
+def tell_reviewers(actor: User, incident: Incident, message: Notice) -> None:
+    """Only a live incident is worth an interruption."""
+    if incident.is_live:
+        notify(holders(Role.REGULATOR, incident), message, incident.get_absolute_url(), actor=actor)
+
+
+def _enter(actor: User, incident: Incident, move: Move, reason: str = "") -> None:
+    before, incident.state = incident.state, MOVES[move][1]
+    incident.save(update_fields=["state"])
+    after = {"state": incident.state} | ({"reason": reason} if reason else {})
+    audit(actor, f"incident.{move}", incident, before={"state": before}, after=after)
+    names = {"name": actor.username, "title": incident.title}
+    message = {
+        Move.APPROVE: Notice.of("%(name)s approved “%(title)s”.", **names),
+        Move.CLOSE: Notice.of("%(name)s closed “%(title)s”.", **names),
+        Move.REOPEN: Notice.of("%(name)s reopened “%(title)s”.", **names),
+    }.get(move)
+    if message:
+        reviewers = holders(Role.REGULATOR, incident) if move == Move.REOPEN else ()
+        notify([incident.filed_by, *reviewers], message, incident.get_absolute_url(), actor=actor)

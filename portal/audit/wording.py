@@ -1,0 +1,147 @@
+"""An event in the reader's language. A name that is not listed here is shown as it is stored."""
+
+import json
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from portal.audit.models import AuditEvent
+
+# An action is named "subject.verb".
+SUBJECTS = {
+    "incident": _("Incident"),
+    "proposal": _("Review item"),
+    "passage": _("Passage"),
+    "batch": _("Batch"),
+    "review": _("Second review"),
+    "labels": _("Labelled data"),
+    "plan": _("Plan"),
+    "terminal": _("Terminal"),
+    "goods": _("dangerous goods"),
+    "forecast": _("Forecast"),
+    "study": _("Study"),
+    "model": _("Model"),
+    "job": _("job"),
+    "user": _("user"),
+    "organisation": _("organisation"),
+}
+VERBS = {
+    "accept": _("accepted"),
+    "activate": _("made active"),
+    "add": _("added"),
+    "adjudicate": _("adjudicated"),
+    "amend": _("details corrected"),
+    "answer": _("question answered"),
+    "approve": _("approved"),
+    "ask": _("returned with a question"),
+    "assign": _("assigned"),
+    "bulk": _("bulk import started"),
+    "change": _("changed"),
+    "close": _("closed"),
+    "comment": _("commented on"),
+    "complete": _("marked complete"),
+    "correct": _("corrected"),
+    "correct_trigger": _("trigger corrected"),
+    "create": _("created"),
+    "delete": _("deleted"),
+    "draw": _("sample drawn"),
+    "edit": _("changed"),
+    "extract": _("read again"),
+    "file": _("filed"),
+    "import": _("imported"),
+    "keep_both": _("both editions kept"),
+    "reject": _("rejected"),
+    "remove": _("deleted"),
+    "reopen": _("reopened"),
+    "replace": _("replaced"),
+    "reread": _("read again"),
+    "retry": _("tried again"),
+    "review": _("taken into review"),
+    "revise": _("revised"),
+    "second": _("given"),
+    "set_password": _("password set"),
+    "set_supervisor": _("supervisor set"),
+    "train": _("training started"),
+    "undo": _("undone"),
+    "update": _("updated"),
+    "upload": _("uploaded"),
+    "withdraw": _("approval withdrawn"),
+}
+FIELDS = {
+    "basis": _("Basis"),
+    "batch": _("Batch"),
+    "content": _("Content"),
+    "documents": _("Sources"),
+    "file": _("file name"),
+    "is_live": _("Live"),
+    "occurred_at": _("When it happened"),
+    "outcome": _("Outcome"),
+    "reason": _("Reason"),
+    "row": _("Row"),
+    "state": _("State"),
+    "status": _("status"),
+    "terminal": _("Terminal"),
+    "text": _("Text"),
+    "title": _("Title"),
+}
+CODED_FIELDS = ("state", "status", "basis", "outcome")
+CODES = {
+    "agreed": _("Agreed"),
+    "approved": _("Approved"),
+    "closed": _("Closed"),
+    "disputed": _("Awaiting adjudication"),
+    "filed": _("Filed"),
+    "identical": _("Decided with an identical item"),
+    "in_review": _("In review"),
+    "pending": _("Awaiting review"),
+    "rejected": _("Rejected"),
+    "reopened": _("Reopened"),
+    "sample": _("Accepted by sample"),
+    "seen": _("Seen"),
+}
+MAX_DEPTH = 5
+
+
+class Change(NamedTuple):
+    key: str
+    name: str
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: " + (f"{self.before} → {self.after or '—'}" if self.before else self.after)
+
+
+def action_label(action: str) -> str:
+    subject, _dot, verb = action.partition(".")
+    name = str(SUBJECTS.get(subject, subject))
+    return gettext("%(subject)s: %(verb)s") % {"subject": name[:1].upper() + name[1:], "verb": VERBS.get(verb, verb)}
+
+
+def changes_of(event: AuditEvent) -> list[Change]:
+    """Only the values that differ, however deep they lie in the event's JSON."""
+    return [
+        change
+        for key in event.before | event.after
+        for change in _differences(key, [str(FIELDS.get(key, key))], event.before.get(key), event.after.get(key))
+    ]
+
+
+def _differences(key: str, path: list[str], before: Any, after: Any) -> list[Change]:
+    if before == after or not (_shown(key, before) or _shown(key, after)):
+        return []
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        before, after = dict(enumerate(before, start=1)), dict(enumerate(after, start=1))
+    if isinstance(before, dict) and isinstance(after, dict) and len(path) < MAX_DEPTH:
+        parts = (_differences(key, [*path, str(part)], before.get(part), after.get(part)) for part in before | after)
+        return [change for changes in parts for change in changes]
+    return [Change(key, " · ".join(path), _shown(key, before), _shown(key, after))]
+
+
+def _shown(key: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return gettext("Yes") if value else gettext("No")
+    if isinstance(value, str):
+        return str(CODES.get(value, value)) if key in CODED_FIELDS else value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
