@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "ml.registry",
     "cases.sources",
     "cases.incidents",
+    "cases.extraction",
     "cases.review",
     "cases.library",
     "cases.terminals",
@@ -97,6 +98,11 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 REQUEST_MAX_BYTES = 1024**3
 
 Q_CLUSTER = cluster_settings()
+
+# The endpoint for organisations whose admins have chosen nothing. With none, no document leaves the machine.
+LLM_URL = env.str("BREAKWATER_LLM_URL", default="").strip()
+LLM_MODEL = env.str("BREAKWATER_LLM_MODEL", default="").strip()
+LLM_KEY = os.environ.get("BREAKWATER_LLM_KEY", "").strip()  # `env` would read a leading $ as another variable's name
 
 # People
 

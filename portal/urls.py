@@ -11,6 +11,7 @@ from portal.web.health import health
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("", include("cases.incidents.api")),
+    path("", include("cases.extraction.api")),
     path("", include("cases.review.api")),
     path("", include("cases.library.api")),
     path("", include("cases.terminals.api")),
@@ -28,6 +29,7 @@ urlpatterns = [
     path("jobs/", include("portal.jobs.urls")),
     path("documents/", include("cases.sources.urls")),
     path("incidents/", include("cases.incidents.urls")),
+    path("incidents/", include("cases.extraction.urls")),
     path("review/", include("cases.review.urls")),
     path("plans/", include("cases.library.urls")),
     path("terminals/", include("cases.terminals.urls")),

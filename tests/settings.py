@@ -17,3 +17,4 @@ from portal.settings import *  # noqa: E402, F403
 LANGUAGE_CODE = "en"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every test client would index the static files
+LLM_URL = ""  # a developer's own endpoint is never sent the tests' incidents

@@ -1,5 +1,5 @@
 from cases.sources.services import document_read, triples_find
-from graphs.proposals.models import Proposal
+from graphs.proposals.adding import proposals_add
 from graphs.sources.models import Document
 from portal.jobs.runner import JobRun
 from portal.notices import Notice
@@ -13,4 +13,4 @@ def extract(run: JobRun, document_id: int) -> None:
     run.report(0.6, Notice.of("Proposing facts"))
     proposals = triples_find(document)
     with run.finishing():
-        Proposal.objects.bulk_create(proposals)
+        proposals_add(document, proposals)

@@ -6,4 +6,5 @@ app_name = "documents"
 urlpatterns = [
     path("<int:pk>/", views.text, name="text"),
     path("<int:pk>/original/", views.original, name="original"),
+    path("<int:pk>/picture/", views.picture, name="picture"),
 ]

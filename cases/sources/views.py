@@ -1,17 +1,25 @@
 from django import forms
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from cases.sources.highlighting import highlight
+from cases.sources.services import document_jpeg, document_seconds
 from graphs.sources.models import Document
 from graphs.spans import Span
 from portal.accounts.scope import SignedInRequest
+from portal.notices import InputError
 
 
 class SpanForm(forms.Form):
     start = forms.IntegerField(min_value=0)
     end = forms.IntegerField(min_value=0)
+
+
+class PictureForm(forms.Form):
+    at = forms.FloatField(min_value=0, required=False)
+    small = forms.BooleanField(required=False)
 
 
 @require_safe
@@ -20,7 +28,23 @@ def text(request: SignedInRequest, pk: int) -> HttpResponse:
     document = get_object_or_404(Document.objects.for_user(request.user), pk=pk)
     span = SpanForm(request.GET)
     marks = [(Span(**span.cleaned_data), "evidence")] if span.is_valid() else []
-    return render(request, "sources/text.html", {"document": document, "text": highlight(document.text, marks)})
+    context = {"document": document, "text": highlight(document.text, marks), "seconds": document_seconds(document)}
+    return render(request, "sources/text.html", context)
+
+
+@require_safe
+@cache_control(private=True, max_age=600)
+def picture(request: SignedInRequest, pk: int) -> HttpResponse:
+    """A picture, or a video's frame `?at=` a second. It is drawn afresh, so none of the upload's bytes are shown."""
+    document = get_object_or_404(Document.objects.for_user(request.user).defer("text"), pk=pk)
+    wanted = PictureForm(request.GET)
+    if not (document.is_visual and wanted.is_valid()):
+        raise Http404
+    try:
+        jpeg = document_jpeg(document, at=wanted.cleaned_data["at"], side=320 if wanted.cleaned_data["small"] else 1280)
+    except InputError:
+        raise Http404 from None
+    return HttpResponse(jpeg, content_type="image/jpeg")
 
 
 @require_safe

@@ -46,3 +46,7 @@ class Document(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("documents:text", args=[self.pk])
+
+    @property
+    def is_visual(self) -> bool:
+        return self.format in ("image", "video")

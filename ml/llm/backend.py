@@ -48,8 +48,18 @@ class TooLong(ModelError):
     """The question or the answer did not fit. A smaller piece may."""
 
 
+class Unfit(ModelError):
+    """The reply breaks the schema. The message holds none of the model's words, since it is sent back to it."""
+
+
 class Unavailable(ModelError):
     """No other question would fare better just now: the server is down, or refuses the key or the model."""
+
+
+class Busy(Unavailable):
+    """Worth another try after a wait."""
+
+    retry_after = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,25 @@
+"""An endpoint's key is stored encrypted together with its address, and opens for that address alone."""
+
+import base64
+import json
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+
+def _cipher() -> Fernet:
+    secret = salted_hmac("cases.extraction.keys", "", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(secret))
+
+
+def seal(key: str, address: str) -> str:
+    return _cipher().encrypt(json.dumps([address, key]).encode()).decode()
+
+
+def unseal(sealed: str, address: str) -> str:
+    """Empty if there is no key, it was given for another address, or the installation's secret key has changed."""
+    try:
+        sealed_for, key = json.loads(_cipher().decrypt(sealed))
+    except InvalidToken:
+        return ""
+    return str(key) if sealed_for == address else ""
