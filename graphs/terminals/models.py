@@ -49,6 +49,7 @@ class Terminal(Owned):
 class PortCase(Owned):
     """An event that really happened at a terminal, as the layout was then. Snapshots describe its hours."""
 
+    terminal = models.ForeignKey(Terminal, models.SET_NULL, null=True, blank=True, related_name="+")
     layout = models.JSONField(encoder=CompactJSON)
     scenario = models.JSONField(encoder=CompactJSON)  # an ml.port.scenario.Scenario
 
