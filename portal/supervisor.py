@@ -47,7 +47,7 @@ def _start(listener: socket.socket) -> dict[str, subprocess.Popen[bytes]]:
             [sys.executable, "-m", "portal", "qcluster", "--skip-checks"], env=os.environ | {"Q_CLUSTER_NAME": queue}
         )
     # Long work gives way to pages and forecasts. The clusters have not forked yet, so their workers inherit this.
-    for queue in (Queue.IMPORTS, Queue.LLM, Queue.TRAINING):
+    for queue in (Queue.SCHEDULES, Queue.IMPORTS, Queue.LLM, Queue.TRAINING):
         cluster = psutil.Process(children[f"{queue} worker"].pid)
         cluster.nice(min(19, cluster.nice() + 5))
     return children

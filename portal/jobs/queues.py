@@ -6,6 +6,7 @@ from typing import Any
 
 class Queue(StrEnum):
     INTERACTIVE = "interactive"
+    SCHEDULES = "schedules"
     IMPORTS = "imports"
     LLM = "llm"
     TRAINING = "training"
@@ -20,6 +21,7 @@ def cluster_settings() -> dict[str, Any]:
     """Q_CLUSTER. A cluster serves the queue named by the variable Q_CLUSTER_NAME."""
     queues = {
         Queue.INTERACTIVE: _limits(timeout=600, poll=0.05, recycle=100_000),  # keeps its models loaded
+        Queue.SCHEDULES: _limits(timeout=1800, poll=0.1, recycle=100_000),  # keeps the simulator loaded
         Queue.IMPORTS: _limits(timeout=3600, poll=0.3, recycle=500) | {"workers": 2},
         Queue.LLM: _limits(timeout=6 * 3600, poll=0.3, recycle=100_000),  # keeps a local model loaded
         Queue.TRAINING: _limits(timeout=24 * 3600, poll=1, recycle=1),  # a new process gives the memory back
