@@ -3,21 +3,28 @@ from typing import Any, cast
 from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from cases.forecasts.models import Engine, Forecast
-from cases.forecasts.services import forecast_answer, forecast_create
+from cases.forecasts.prefill import filled_in, kept_paths, read_from
+from cases.forecasts.services import forecast_answer, forecast_create, forecast_repeat, forecast_revise
 from cases.forecasts.snapshots import snapshot_propose
 from cases.incidents.models import Incident
 from cases.review.api import ProposalSerializer
 from graphs.proposals.models import Proposal
 from graphs.terminals.models import Terminal
+from ml.port.curves import read_curve
+from ml.port.metrics import degradation, resilience
 from ml.port.scenario import parse_scenario
+from ml.tables import read_limited
+from portal.accounts.models import Role
 from portal.accounts.scope import OwnedQuerySet
+from portal.notices import InputError
 from portal.web.api import IdFilter, OwnedViewSet
 from portal.web.wording import say
 
@@ -35,7 +42,10 @@ class VisibleRecord(serializers.PrimaryKeyRelatedField[Any]):
 
 class ForecastQuestionSerializer(serializers.Serializer[Any]):
     terminal = VisibleRecord(queryset=Terminal.objects.all())
-    scenario = serializers.JSONField(help_text="As for the forecast command, without its layout")
+    scenario = serializers.JSONField(
+        default=dict,
+        help_text="As for the forecast command, without its layout. An incident fills its gaps.",
+    )
     engine = serializers.ChoiceField(Engine.choices, default=Engine.STGNN)
     model_version = serializers.CharField(max_length=64, default="", help_text="By default, the active one")
     incident = VisibleRecord(queryset=Incident.objects.all(), allow_null=True, default=None)
@@ -43,17 +53,27 @@ class ForecastQuestionSerializer(serializers.Serializer[Any]):
 
 class ForecastSerializer(serializers.ModelSerializer[Forecast]):
     status = serializers.CharField(source="job.status", help_text="queued, running, done or failed")
+    schedule_status = serializers.CharField(
+        source="schedule_job.status",
+        default=None,
+        allow_null=True,
+        help_text="Of the optimised schedule, paths and protections, which join the result after the four strategies",
+    )
     error = serializers.SerializerMethodField()
+    is_undermined = serializers.BooleanField(
+        help_text="An approval that it used has been withdrawn, or a snapshot that it used has been rejected"
+    )
 
     class Meta:
         model = Forecast
         fields = [
             *("id", "terminal", "terminal_name", "incident", "scenario", "engine", "model_version"),
-            *("status", "error", "peak_loss", "created_at"),
+            *("layout_edition", "from_incident", "based_on", "is_repeat", "is_undermined"),
+            *("status", "schedule_status", "error", "peak_loss", "created_at"),
         ]
 
     def get_error(self, forecast: Forecast) -> str | None:
-        return say(forecast.job and forecast.job.error) or None
+        return next((say(job.error) for job in (forecast.job, forecast.schedule_job) if job and job.error), None)
 
 
 class ForecastResultSerializer(ForecastSerializer):
@@ -70,6 +90,30 @@ class ForecastResultSerializer(ForecastSerializer):
 class SnapshotSerializer(serializers.Serializer[Any]):
     snapshot = serializers.JSONField(help_text="One hour's state of the terminal")
     evidence = serializers.CharField(max_length=5000, help_text="How it is known, for the regulator")
+    restart = serializers.BooleanField(default=True, help_text="Queue a new forecast that restarts from it")
+
+
+class SnapshotReceiptSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField(help_text="Of the proposal, whose other fields are here too")
+    forecast = serializers.IntegerField(allow_null=True, help_text="The forecast that restarts from it")
+    restart_error = serializers.CharField(allow_null=True, help_text="Why none could, though the snapshot is stored")
+
+
+class RevisionSerializer(serializers.Serializer[Any]):
+    changes = serializers.DictField(default=dict, help_text="Fields of the scenario to replace whole, such as pins")
+
+
+class CurveSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField(help_text="CSV or Excel with the columns hour and s")
+
+
+class MetricsSerializer(serializers.Serializer[Any]):
+    prl = serializers.FloatField()
+    rt = serializers.FloatField(allow_null=True)
+    ra = serializers.FloatField()
+    hour = serializers.ListField(child=serializers.FloatField())
+    s = serializers.ListField(child=serializers.FloatField())
+    sfdi = serializers.ListField(child=serializers.FloatField())
 
 
 class ForecastFilter(filters.FilterSet):
@@ -78,7 +122,7 @@ class ForecastFilter(filters.FilterSet):
 
 
 class ForecastViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSet):
-    queryset = Forecast.objects.select_related("job")
+    queryset = Forecast.objects.with_standing().select_related("job", "schedule_job")
     filterset_class = ForecastFilter
 
     def get_queryset(self) -> QuerySet[Any]:
@@ -94,20 +138,58 @@ class ForecastViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedVie
         question = ForecastQuestionSerializer(data=request.data, context={"request": request})
         question.is_valid(raise_exception=True)
         given = dict(question.validated_data)
-        given |= {"on": given.pop("terminal"), "scenario": parse_scenario(given["scenario"])}
-        forecast = forecast_create(organisation=self.actor.organisation, actor=self.actor, **given)
-        return Response(ForecastSerializer(forecast).data, status=201)
+        read = read_from(given["incident"], given["terminal"].pk)
+        scenario = parse_scenario(filled_in(given["scenario"], read))
+        given |= {"on": given.pop("terminal"), "scenario": scenario, "from_incident": kept_paths(read, scenario)}
+        return self._queued(forecast_create(organisation=self.actor.organisation, actor=self.actor, **given))
 
-    @extend_schema(request=SnapshotSerializer, responses={201: ProposalSerializer})
+    @extend_schema(request=None, responses={201: ForecastSerializer})
+    @action(["post"], detail=True)
+    def repeat(self, request: Request, pk: str) -> Response:
+        """Queue the same question again, with its layout, snapshots, model version and seed."""
+        return self._queued(forecast_repeat(actor=self.actor, forecast=self.get_object()))
+
+    @extend_schema(request=RevisionSerializer, responses={201: ForecastSerializer})
+    @action(["post"], detail=True)
+    def restart(self, request: Request, pk: str) -> Response:
+        """Queue a new forecast from all that has been seen by now, with any changes."""
+        forecast, given = self.get_object(), RevisionSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        return self._queued(forecast_revise(actor=self.actor, forecast=forecast, **given.validated_data))
+
+    @extend_schema(request=SnapshotSerializer, responses={201: SnapshotReceiptSerializer})
     @action(["post"], detail=True)
     def snapshots(self, request: Request, pk: str) -> Response:
-        """Send what was really seen in one hour of this event to review."""
+        """Send what was really seen in one hour of this event to review, and restart the forecast from it."""
         forecast, given = self.get_object(), SnapshotSerializer(data=request.data)
+        self.actor.require(Role.OPERATOR)
         given.is_valid(raise_exception=True)
+        restart, receipt = given.validated_data.pop("restart"), {"forecast": None, "restart_error": None}
         proposal = snapshot_propose(actor=self.actor, forecast=forecast, **given.validated_data)
-        return Response(ProposalSerializer(Proposal.objects.with_passage().get(pk=proposal.pk)).data, status=201)
+        try:
+            receipt |= {"forecast": forecast_revise(actor=self.actor, forecast=forecast).pk} if restart else {}
+        except InputError as error:
+            receipt |= {"restart_error": say(error)}
+        return Response(ProposalSerializer(Proposal.objects.with_passage().get(pk=proposal.pk)).data | receipt, 201)
+
+    def _queued(self, forecast: Forecast) -> Response:
+        return Response(ForecastSerializer(self.get_queryset().get(pk=forecast.pk)).data, status=201)
+
+
+class MetricsViewSet(viewsets.ViewSet):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=CurveSerializer, responses={200: MetricsSerializer})
+    def create(self, request: Request) -> Response:
+        """PRL, RT, RA and SFDI of a curve. Nothing is stored."""
+        upload = CurveSerializer(data=request.data)
+        upload.is_valid(raise_exception=True)
+        hours, s = read_curve(read_limited(upload.validated_data["file"]))
+        metrics = {name: value and round(value, 12) for name, value in resilience(s, hours)._asdict().items()}
+        return Response(metrics | {"hour": hours, "s": s, "sfdi": degradation(s).round(12).tolist()})
 
 
 router = SimpleRouter()
 router.register("forecasts", ForecastViewSet)
+router.register("metrics", MetricsViewSet, basename="metrics")
 urlpatterns = router.urls

@@ -1,43 +1,26 @@
 """A finished forecast in the words and pictures of its page."""
 
+import json
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
-
-from cases.forecasts.forms import (
-    FIRE_PATHS,
-    LEVELS,
-    MISDECLARATIONS,
-    SHARED_PATHS,
-    STORM_PATHS,
-    ForecastForm,
-    value_at,
-)
-from cases.forecasts.models import Engine, Forecast
-from cases.terminals.drawing import draw, facility_label
+from cases.forecasts.charts import curves_figure, schedule_figure
+from cases.forecasts.models import Engine
+from cases.forecasts.schedule import crew_orders, first_jobs
+from cases.forecasts.sightings import Sighting, describe, sightings_of
+from cases.forecasts.stored import Stored
+from cases.forecasts.wording import CAUSES, STRATEGIES, Strategy, recovery_label, recovery_text
+from cases.forecasts.zones import flooding, zones_of
+from cases.terminals.drawing import draw
+from graphs.proposals.models import Status
 from ml.port import results
-from ml.port.layouts.graph import ASSUMED_GROUND_M
-from ml.port.layouts.layout import AFLOAT, CREW_LABELS, Layout
-from ml.port.metrics import RECOVERED
-from portal.web.charts import chart_text
 
-# Each strategy's name, what it means, and its line, which differs in more than colour.
-STRATEGIES = {
-    "none": (_("No intervention"), _("Nobody fights the fire or repairs."), "dot"),
-    "random": (_("Random order"), _("Crews take jobs in no particular order."), "dashdot"),
-    "centrality": (_("Most central first"), _("First what the most routes pass through."), "solid"),
-    "path_blocking": (_("Block the spread"), _("First what could pass the most damage on."), "dash"),
-}
 TIE = 0.02  # strategies whose resilience areas are within this share of each other cannot be told apart
 QUIET_LOSS = 0.005
-FIRST_JOBS = 5
+LISTED = 5  # paths, and facilities to protect
 
 
 class StrategyRow(NamedTuple):
-    number: int  # of its colour
-    name: Any
-    meaning: Any
+    strategy: Strategy
     curve: results.StrategyCurve
     is_best: bool
 
@@ -45,148 +28,112 @@ class StrategyRow(NamedTuple):
     def peak_percent(self) -> float:
         return 100 * self.curve.prl
 
-
-class OrderLine(NamedTuple):
-    job: results.Job
-    place: str
-    assumed: bool
+    @property
+    def recovery(self) -> str:
+        return recovery_text(self.curve.rt)
 
 
-class Input(NamedTuple):
-    label: Any
-    value: Any
-    assumed: bool
+def report(stored: Stored) -> dict[str, Any]:
+    result, sightings = stored.result, sightings_of(stored)
+    return {
+        "result": result,
+        "engine": Engine(result.engine).label,
+        "figure": curves_figure(result, sightings),
+        "layout_notes": stored.layout.notes,
+        **dangers(stored),
+        **_verdict(result),
+        **_schedule(stored),
+        **_spread(stored),
+        **_evidence(stored, sightings),
+    }
 
 
-def report(forecast: Forecast) -> dict[str, Any]:
-    result = results.Forecast.model_validate(forecast.result)
-    layout = Layout.model_validate(forecast.layout)
-    drawing, safety, untouched = draw(layout), result.safety, result.strategies["none"]
-    best = result.strategies[result.best_strategy]
+def dangers(stored: Stored) -> dict[str, Any]:
+    """What the page and the printed orders both lead with."""
+    drawing, scenario = draw(stored.layout), stored.scenario
+    if scenario.storm:
+        return {"drawing": drawing, **flooding(stored.layout, scenario.storm.surge_m)}
+    assert scenario.origin
+    seen = [wind.value for state in stored.snapshots if (wind := state.environment.wind_from_deg)]
+    return {
+        "drawing": drawing,
+        "safety": stored.result.safety,
+        "origin": drawing.place(scenario.origin),
+        "zones": zones_of(stored, drawing),
+        "wind_from": seen[-1] if seen else scenario.weather.series("wind_from_deg", 1)[0],
+    }
+
+
+def _verdict(result: results.Forecast) -> dict[str, Any]:
+    untouched, best = result.strategies["none"], result.strategies[result.best_strategy]
     helps = untouched.prl >= QUIET_LOSS and best.ra < (1 - TIE) * untouched.ra
     rows = [
-        StrategyRow(number, name, meaning, result.strategies[key], helps and key == result.best_strategy)
-        for number, (key, (name, meaning, _dash)) in enumerate(STRATEGIES.items(), start=1)
+        StrategyRow(strategy, result.strategies[key], helps and key == result.best_strategy)
+        for key, strategy in STRATEGIES.items()
+        if key in result.strategies
     ]
-    context: dict[str, Any] = {
-        "result": result,
-        "safety": safety,
-        "engine": Engine(result.engine).label,
+    return {
         "rows": rows,
+        "recovery_label": recovery_label(result.rt_means),
         "untouched": untouched,
         "peak_hour": untouched.s.index(min(untouched.s)),
         "is_quiet": untouched.prl < QUIET_LOSS,
-        "best": next((row for row in rows if row.is_best), None),
+        "best": next((row.strategy for row in rows if row.is_best), None),
         "saved": 1 - best.ra / untouched.ra if helps else 0,
-        "as_good": [row.name for row in rows if not row.is_best and row.curve.ra <= (1 + TIE) * best.ra],
-        "figure": _curves(result),
-        "drawing": drawing,
-        "damage": _damage(result),
-        "layout_notes": layout.notes,
-        "orders": _orders(best, layout) if helps else [],
+        "as_good": [row.strategy.name for row in rows if not row.is_best and row.curve.ra <= (1 + TIE) * best.ra],
     }
-    if safety:
-        rings = [
-            ("cordon", safety.cordon_m, _("Cordon")),
-            ("stand-off", safety.stand_off_m, _("Crews' stand-off")),
-            ("isolation", safety.isolation_m, _("Clear at once")),
-        ]
-        context |= {"origin": drawing.place(forecast.scenario["origin"]), "rings": [ring for ring in rings if ring[1]]}
-    else:
-        context |= _flood(layout, forecast.scenario["storm"]["surge_m"])
-    return context
 
 
-def inputs(scenario: dict[str, Any]) -> list[Input]:
-    def shown(path: str) -> Input:
-        name, value = path.rpartition(".")[2], value_at(scenario, path)
-        if name == "un":
-            known = f"UN {value}" if value else scenario["cargo"]["hazard_class"]
-            return Input(_("Cargo"), known or _("Unknown cargo"), not known)
-        text = (MISDECLARATIONS | LEVELS)[value] if isinstance(value, str) else f"{value:g}"
-        return Input(ForecastForm.base_fields[name].label, text, path in scenario["assumed"])
-
-    rows = [shown(path) for path in (*(STORM_PATHS if scenario["storm"] else FIRE_PATHS), *SHARED_PATHS)]
-    if scenario["storm"]:
-        return rows
-    if changes := scenario["weather"]["hourly"]:
-        rows.append(Input(_("Later changes of weather"), len(changes), False))
-    return [Input(_("Origin of the fire"), "{:.5f}, {:.5f}".format(*scenario["origin"]), False), *rows]
-
-
-def _flood(layout: Layout, level_m: float) -> dict[str, Any]:
-    heights = [layout.ground_of(f) for f in layout.facilities if f.kind not in AFLOAT and not f.outside]
-    depths = [level_m - (ASSUMED_GROUND_M if height is None else height) for height in heights]
+def _schedule(stored: Stored) -> dict[str, Any]:
+    if (optimisation := stored.result.optimisation) is None:
+        return {"first_jobs": first_jobs(stored)}
+    crews = crew_orders(stored)
     return {
-        "flooded": sum(depth > 0 for depth in depths),
-        "ashore": len(depths),
-        "deepest_m": max(depths, default=0),
-        "heights_assumed": None in heights,
+        "crews": crews,
+        "gantt": schedule_figure(stored) if crews else None,
+        "baseline": STRATEGIES[optimisation.baseline].name,
+        "gain_is_clear": optimisation.gain_h > max(2 * optimisation.gain_error_h, 0.005),
     }
 
 
-def _orders(strategy: results.StrategyCurve, layout: Layout) -> list[tuple[str, list[OrderLine]]]:
-    """The first jobs of each type of crew."""
-    facilities = {facility.id: facility for facility in layout.facilities}
-    orders = []
-    for crew, label in CREW_LABELS.items():
-        jobs = [(job, facilities[job.facility]) for job in strategy.order if job.crew == crew][:FIRST_JOBS]
-        if jobs:
-            orders.append((label, [OrderLine(job, facility_label(place), place.assumed) for job, place in jobs]))
-    return orders
-
-
-def _damage(result: results.Forecast) -> dict[str, Any]:
-    """For result.js: the percentage lost at each hour by each facility that loses any."""
+def _spread(stored: Stored) -> dict[str, Any]:
+    result, scenario = stored.result, stored.scenario
     lost = {curve.id: [round(100 * (1 - fi)) for fi in curve.fi] for curve in result.facilities}
-    return {"lost": {name: hours for name, hours in lost.items() if any(hours)}, "s": result.strategies["none"].s}
-
-
-def _curves(result: results.Forecast) -> dict[str, Any]:
-    bands, lines = [], []
-    hours = list(range(len(result.strategies["none"].s)))
-    for number, (key, (name, _meaning, dash)) in enumerate(STRATEGIES.items(), start=1):
-        curve, colour = result.strategies[key], f"var(--series-{number})"
-        bands.append(
-            {
-                "x": hours + hours[::-1],
-                "y": curve.high + curve.low[::-1],
-                "mode": "none",
-                "fill": "toself",
-                "fillcolor": colour,
-                "opacity": 0.09,
-                "hoverinfo": "skip",
-                "showlegend": False,
-                "legendgroup": key,
-            }
-        )
-        lines.append(
-            {
-                "x": hours,
-                "y": curve.s,
-                "customdata": list(zip(curve.low, curve.high, strict=True)),
-                "name": chart_text(str(name)),
-                "mode": "lines",
-                "line": {"color": colour, "width": 2.5, "dash": dash},
-                "hovertemplate": "%{y:.1%} (%{customdata[0]:.0%}–%{customdata[1]:.0%})",
-                "legendgroup": key,
-            }
-        )
-    lowest = min(RECOVERED, *(min(curve.low) for curve in result.strategies.values()))
-    threshold = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": RECOVERED, "y1": RECOVERED}
+    winds = scenario.weather.series("wind_from_deg", scenario.hours + 1)
+    for state in stored.snapshots:  # a wind that was seen holds until the next change that was given
+        if wind := state.environment.wind_from_deg:
+            later = [c.hour for c in scenario.weather.hourly if c.hour > state.hour and c.wind_from_deg is not None]
+            end = min([*later, len(winds)])
+            winds[state.hour : end] = [wind.value] * (end - state.hour)
     return {
-        "data": bands + lines,
-        "layout": {
-            "xaxis": {"title": {"text": gettext("Hours after the event")}, "range": [0, hours[-1]], "showgrid": False},
-            "yaxis": {
-                "title": {"text": gettext("Port function S(t)")},
-                "tickformat": ".0%",
-                "ticklabelstandoff": 6,
-                "range": [max(-0.01, lowest - 0.04), 1.005],
-            },
-            "shapes": [threshold | {"line": {"color": "var(--good)", "width": 1.5, "dash": "longdash"}}],
-            "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
-            "hovermode": "x unified",
-            "dragmode": False,  # so that a finger on the chart scrolls the page
+        "damage": {
+            "lost": {name: hours for name, hours in lost.items() if any(hours)},  # per cent, by hour
+            "s": result.strategies["none"].s,
+            "winds": [] if scenario.storm else winds,
         },
+        "paths": [
+            {
+                "chance": path.chance,
+                "ids": json.dumps([step.facility for step in path.steps]),
+                "steps": [(stored.place(step.facility), CAUSES[step.cause], step.hour) for step in path.steps],
+            }
+            for path in result.paths[:LISTED]
+        ],
+        "protections": [(stored.place(saving.facility), saving) for saving in result.protections[:LISTED]],
+    }
+
+
+def _evidence(stored: Stored, sightings: list[Sighting]) -> dict[str, Any]:
+    used = stored.forecast.used.all()
+    unreviewed = [row for row in used if not row.was_approved]
+    approved_since = {
+        seen.proposal.pk for seen in sightings if seen.is_used and seen.proposal.status == Status.APPROVED
+    }
+    return {
+        "sightings": [(seen, describe(stored, seen.snapshot)) for seen in sightings],
+        "used_count": len(used),
+        "unreviewed_hours": sorted(
+            {row.snapshot["hour"] for row in unreviewed if row.proposal_id not in approved_since}
+        ),
+        "is_outdated": len(sightings) != len(used) or not all(seen.is_used for seen in sightings),
     }

@@ -1,26 +1,39 @@
-"""Asking for a forecast, and its answer as scripts get it."""
+"""Asking for a forecast, asking it again with changes, and its answer as scripts get it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
-from cases.forecasts.models import Engine, Forecast
+from cases.forecasts.models import Engine, Forecast, UsedSnapshot
+from cases.forecasts.sightings import snapshots_of
+from cases.forecasts.stored import Stored
 from cases.incidents.models import Incident
 from cases.terminals.goods import listed_goods
+from graphs.proposals.models import Status
 from graphs.terminals.models import Terminal
+from ml.port.goods_list import Listed
 from ml.port.layouts.gaps import layout_assumptions, with_assumptions, with_origin_inside
 from ml.port.layouts.graph import require_facilities
 from ml.port.layouts.layout import Layout
-from ml.port.scenario import Scenario
+from ml.port.scenario import Scenario, parse_scenario
 from ml.registry.models import ModelKind
 from ml.registry.versions import active_name, version_named
 from portal.accounts.models import Organisation, User
 from portal.accounts.scope import ownership
 from portal.audit.services import audit
+from portal.errors import Conflict
 from portal.jobs.queues import Queue
 from portal.jobs.services import job_enqueue
+from portal.notices import InputError
 from portal.web.wording import say
+
+INHERITED = (
+    *("terminal", "terminal_name", "incident", "case", "from_incident"),
+    *("layout", "layout_edition", "scenario", "listed_goods", "engine", "model_version"),
+)
 
 
 def forecast_create(
@@ -32,44 +45,72 @@ def forecast_create(
     engine: str = Engine.STGNN,
     model_version: str = "",
     incident: Incident | None = None,
+    based_on: Forecast | None = None,
+    from_incident: Iterable[str] = (),
+    optimise: bool = True,
 ) -> Forecast:
-    """Store the question and queue it. Anyone who sees a terminal may forecast on it; a command brings a layout."""
+    """Store the question and queue it. Anyone who sees a terminal may forecast on it; a command brings a layout.
+
+    It restarts from what has been seen of the incident, or of the event that `based_on` is about.
+    `from_incident` names the inputs that were read from the incident's reports.
+    """
     terminal, surveyed = (None, on) if isinstance(on, Layout) else (on, Layout.model_validate(on.layout))
+    if incident and terminal and incident.terminal_id not in (None, terminal.pk):
+        raise InputError("This incident is at another terminal.", field="incident")
     layout = with_assumptions(surveyed).changed(notes=layout_assumptions(surveyed, flooding=bool(scenario.storm)))
     require_facilities(layout)
     if scenario.origin and not scenario.storm:
         layout = with_origin_inside(layout, scenario.origin)
-    model_version = model_version or active_name(ModelKind.STGNN)
-    version_named(ModelKind.STGNN, model_version)
+    model_version = model_version or active_name(ModelKind.STGNN, organisation.pk, terminal.pk if terminal else None)
+    version_named(ModelKind.STGNN, model_version, organisation.pk)
     goods = listed_goods(organisation, scenario.cargo.un)
 
-    owner = ownership(organisation, actor)
-    if any(source and source.filed_to_id != owner["filed_to_id"] for source in (terminal, incident)):
-        owner["filed_to_id"] = None  # or the supervisor would see, through this, what was never filed to it
-    with transaction.atomic():
-        forecast: Forecast = Forecast.objects.create(
-            terminal=terminal,
-            terminal_name=layout.name[:200],
-            incident=incident,
-            layout=layout.model_dump(mode="json"),
-            scenario=scenario.model_dump(mode="json"),
-            listed_goods=asdict(goods) if goods else None,
-            engine=engine,
-            model_version=model_version,
-            **owner,
-        )
-        forecast.job = job_enqueue(
-            "cases.forecasts.tasks.run_forecast", queue=Queue.INTERACTIVE, owner=forecast, forecast_id=forecast.pk
-        )
-        forecast.save(update_fields=["job"])
-        audit(actor, "forecast.create", forecast, after={"engine": engine, "model_version": model_version})
-    return forecast
+    forecast = Forecast(
+        terminal=terminal,
+        terminal_name=layout.name[:200],
+        incident=incident,
+        based_on=based_on,
+        from_incident=sorted(from_incident),
+        layout=layout.model_dump(mode="json"),
+        layout_edition=terminal.revision if terminal else None,
+        scenario=scenario.model_dump(mode="json"),
+        listed_goods=asdict(goods) if goods else None,
+        engine=engine,
+        model_version=model_version,
+    )
+    if based_on and _is_same_event(forecast, based_on):
+        forecast.case = based_on.case
+    return _queue(organisation, actor, forecast, _seen_now(forecast, layout, scenario), optimise=optimise)
+
+
+def forecast_revise(*, actor: User, forecast: Forecast, changes: dict[str, Any] | None = None) -> Forecast:
+    """A new forecast on the same layout, with some fields of the scenario replaced, from all that has been seen."""
+    stored, successor = Stored(forecast), _successor(forecast)
+    changes = changes or {}
+    unchanged = {
+        name: [path for path in paths if path.partition(".")[0] not in changes]
+        for name, paths in (("assumed", stored.scenario.assumed), ("read", forecast.from_incident))
+    }
+    scenario = parse_scenario(forecast.scenario | changes | {"assumed": unchanged["assumed"]})
+    successor.scenario, successor.from_incident = scenario.model_dump(mode="json"), unchanged["read"]
+    return _queue(actor.organisation, actor, successor, _seen_now(successor, stored.layout, scenario))
+
+
+def forecast_repeat(*, actor: User, forecast: Forecast) -> Forecast:
+    """The same question again: its layout, snapshots, model version and seed, whatever has changed since."""
+    if forecast.used.filter(proposal__status=Status.REJECTED).exists():
+        raise Conflict("This forecast used an observation that has since been rejected. Restart it without that.")
+    successor = _successor(forecast)
+    successor.is_repeat = True
+    used = forecast.used.values("proposal_id", "snapshot", "was_approved", "used_at")
+    return _queue(actor.organisation, actor, successor, [UsedSnapshot(**row) for row in used])
 
 
 def forecast_answer(forecast: Forecast) -> dict[str, Any] | None:
-    """The result with its messages as text, and with what was assumed about the layout."""
-    if (result := forecast.result) is None:
+    """The result with its messages as text, with what was assumed about the layout, and with what it started from."""
+    if forecast.result is None:
         return None
+    result = Stored(forecast).result.model_dump(mode="json")
     mapped = {facility["id"]: facility for facility in forecast.layout["facilities"]}
     safety = result["safety"]
     return {
@@ -83,4 +124,73 @@ def forecast_answer(forecast: Forecast) -> dict[str, Any] | None:
         "safety": safety and safety | {"warnings": [say(warning) for warning in safety["warnings"]]},
         "notices": [say(notice) for notice in result["notices"] + forecast.layout["notes"]],
         "attribution": forecast.layout["attribution"],
+        "restarted_from": [
+            {"proposal": used.proposal_id, "hour": used.snapshot["hour"], "reviewed": used.was_approved}
+            for used in forecast.used.all()
+        ],
     }
+
+
+def goods_of(forecast: Forecast) -> Listed | None:
+    return Listed(**forecast.listed_goods) if forecast.listed_goods else None
+
+
+def _is_same_event(forecast: Forecast, earlier: Forecast) -> bool:
+    """Other weather, cargo or crews are guesses about one event. Another place or kind of event is not."""
+
+    def event(record: Forecast) -> tuple[Any, ...]:
+        origin = None if record.scenario["storm"] else [round(degrees, 5) for degrees in record.scenario["origin"]]
+        return record.terminal_id, record.incident_id, origin
+
+    return event(forecast) == event(earlier)
+
+
+def _successor(forecast: Forecast) -> Forecast:
+    return Forecast(based_on=forecast, **{name: getattr(forecast, name) for name in INHERITED})
+
+
+def _seen_now(forecast: Forecast, layout: Layout, scenario: Scenario) -> list[UsedSnapshot]:
+    """The snapshots to restart from, once the scenario's orders have been checked against them."""
+    now, ids = timezone.now(), {facility.id for facility in layout.facilities}
+    found = snapshots_of(forecast.incident, forecast.case, ids, scenario.hours)
+    # CHECK
+    return [
+        UsedSnapshot(
+            proposal=proposal,
+            snapshot=snapshot.model_dump(mode="json", exclude_defaults=True),
+            was_approved=proposal.status == Status.APPROVED,
+            used_at=now,
+        )
+        for proposal, snapshot in found
+    ]
+
+
+@transaction.atomic
+def _queue(
+    organisation: Organisation,
+    actor: User | None,
+    forecast: Forecast,
+    used: Sequence[UsedSnapshot],
+    optimise: bool = True,
+) -> Forecast:
+    owner = ownership(organisation, actor)
+    sources = (forecast.terminal, forecast.incident, forecast.based_on)
+    if any(source and source.filed_to_id != owner["filed_to_id"] for source in sources):
+        owner["filed_to_id"] = None  # or the supervisor would see, through this, what was never filed to it
+    for name, value in owner.items():
+        setattr(forecast, name, value)
+    forecast.save()
+    for snapshot in used:
+        snapshot.forecast = forecast
+    UsedSnapshot.objects.bulk_create(used)
+    forecast.job = job_enqueue(
+        "cases.forecasts.tasks.run_forecast",
+        queue=Queue.INTERACTIVE,
+        owner=forecast,
+        forecast_id=forecast.pk,
+        optimise=optimise,
+    )
+    forecast.save(update_fields=["job"])
+    after = {"engine": forecast.engine, "model_version": forecast.model_version, "based_on": forecast.based_on_id}
+    audit(actor, "forecast.create", forecast, after=after)
+    return forecast

@@ -1,4 +1,4 @@
-"""Recording what was really seen at a terminal. Once approved, it trains the next STGNN."""
+"""Recording what was really seen at a terminal. Forecasts restart from it and, once approved, the next STGNN learns."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from cases.forecasts.models import Forecast
 from cases.sources.services import document_typed
-from graphs.proposals.content import SnapshotContent
+from graphs.proposals.adding import proposals_add
 from graphs.proposals.models import Kind, Proposal
 from graphs.sources.models import Purpose
 from graphs.terminals.models import PortCase
@@ -20,34 +20,43 @@ from portal.notices import InputError
 def snapshot_propose(*, actor: User, forecast: Forecast, snapshot: Any, evidence: str) -> Proposal:
     """Send one hour's state of the forecast's event to review. `evidence` says in words how it is known."""
     actor.require(Role.OPERATOR)
+    state = _parse(snapshot)
+    observations([state], [facility["id"] for facility in forecast.layout["facilities"]], hours=0)  # checks the ids
+
+    # An observation is part of the event's record, for everyone who sees that.
+    owner = (forecast.incident or forecast.case or forecast).ownership() | {"filed_by_id": actor.pk}
+    name = f"{forecast.terminal_name} +{state.hour} h"
+    document = document_typed(name=name, text=evidence, purpose=Purpose.OBSERVATION, owner=owner)
+    with transaction.atomic():
+        locked = Forecast.objects.select_for_update().only("case").get(pk=forecast.pk)
+        if locked.case is None:
+            locked.case = PortCase.objects.create(terminal_id=forecast.terminal_id, layout=forecast.layout, scenario=forecast.scenario, **owner)
+            locked.save(update_fields=["case"])
+        forecast.case = locked.case
+        document.save()
+        if forecast.incident:
+            forecast.incident.documents.add(document)
+        content = {
+            "case": locked.case.pk,
+            "snapshot": state.model_dump(mode="json", exclude_defaults=True),
+        }
+        draft = Proposal(
+            kind=Kind.SNAPSHOT,
+            passage_start=0,
+            passage_end=len(document.text),
+            content=content,
+            proposed_by=actor.username,
+            added_by=actor,
+        )
+        (proposal,) = proposals_add(document, [draft])
+        audit(actor, "proposal.add", proposal, after={"content": content})
+    return proposal
+
+
+def _parse(snapshot: Any) -> Snapshot:
     try:
-        state = Snapshot.model_validate(snapshot)
+        return Snapshot.model_validate(snapshot)
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(map(str, ("snapshot", *problem["loc"])))
         raise InputError("%(field)s is not valid: %(cause)s", field=field, cause=problem["msg"]) from None
-    observations([state], [facility["id"] for facility in forecast.layout["facilities"]], hours=0)  # checks the ids
-
-    owner = forecast.ownership() | {"filed_by_id": actor.pk}
-    document = document_typed(name=str(forecast)[:255], text=evidence, purpose=Purpose.OBSERVATION, owner=owner)
-    with transaction.atomic():
-        locked = Forecast.objects.select_for_update().only("case").get(pk=forecast.pk)
-        if locked.case is None:
-            locked.case = PortCase.objects.create(layout=forecast.layout, scenario=forecast.scenario, **owner)
-            locked.save(update_fields=["case"])
-        document.save()
-        content: SnapshotContent = {
-            "case": locked.case.pk,
-            "snapshot": state.model_dump(mode="json", exclude_defaults=True),
-        }
-        proposal: Proposal = Proposal.objects.create(
-            kind=Kind.SNAPSHOT,
-            document=document,
-            passage_start=0,
-            passage_end=len(document.text),
-            content=content,
-            proposed_by=actor.username[:64],
-            **owner,
-        )
-        audit(actor, "proposal.add", proposal, after={"content": content})
-    return proposal

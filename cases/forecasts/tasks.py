@@ -14,8 +14,8 @@ from ml.port.layouts.layout import Layout
 from ml.port.layouts.synthetic import MIN_NODES, synthetic_terminal
 from ml.port.results import Engine
 from ml.port.scenario import Scenario
-from ml.registry.models import ModelKind
-from ml.registry.versions import active_name, weights_path
+from ml.port.stgnn.shipped import SHIPPED
+from ml.registry.versions import stgnn_weights
 from portal.jobs.runner import JobRun
 from portal.notices import Notice
 
@@ -36,7 +36,7 @@ def _loaded(weights: Path) -> "Stgnn":
     return load_model(weights)
 
 
-def run_forecast(run: JobRun, forecast_id: int) -> None:
+def run_forecast(run: JobRun, forecast_id: int, optimise: bool = True) -> None:
     forecast = Forecast.objects.get(pk=forecast_id)
     run.report(0.3, Notice.of("Working out the four strategies"))
     listed = Listed(**forecast.listed_goods) if forecast.listed_goods else None
@@ -44,7 +44,9 @@ def run_forecast(run: JobRun, forecast_id: int) -> None:
         Layout.model_validate(forecast.layout),
         Scenario.model_validate(forecast.scenario),
         engine=cast(Engine, forecast.engine),
-        model=_loaded(weights_path(ModelKind.STGNN, forecast.model_version)) if forecast.engine == "stgnn" else None,
+        model=_loaded(stgnn_weights(forecast.model_version, forecast.organisation_id))
+        if forecast.engine == "stgnn"
+        else None,
         goods={listed.un: listed.goods()} if listed else None,
     )
     if listed and result.safety and listed.un not in COMMON and not listed.isolation_m:
@@ -59,10 +61,10 @@ def run_forecast(run: JobRun, forecast_id: int) -> None:
 
 
 def warm_up() -> None:
-    """Load the active model and run it once, so that the first real forecast does not wait for that."""
+    """Load the shipped model and run it once, so that the first real forecast does not wait for that."""
     try:
         layout = synthetic_terminal(MIN_NODES, seed=0)
         scenario = Scenario(origin=tuple(build_graph(layout).lonlat[0]))
-        compute(layout, scenario, model=_loaded(weights_path(ModelKind.STGNN, active_name(ModelKind.STGNN))))
+        compute(layout, scenario, model=_loaded(SHIPPED))
     except Exception:  # a worker that died here would be restarted for ever, and serve nothing
         logger.exception("The forecast model could not be warmed up.")

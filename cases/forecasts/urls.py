@@ -1,11 +1,18 @@
 from django.urls import path
 
-from cases.forecasts import views
+from cases.forecasts import result_views, views
 
 app_name = "forecasts"
 urlpatterns = [
     path("", views.forecast_list, name="list"),
     path("new/", views.new, name="new"),
-    path("<int:pk>/", views.detail, name="detail"),
-    path("<int:pk>/json/", views.download, name="download"),
+    path("curve/", views.curve, name="curve"),
+    path("<int:pk>/", result_views.detail, name="detail"),
+    path("<int:pk>/schedule/", result_views.schedule, name="schedule"),
+    path("<int:pk>/print/", result_views.order_list, name="order_list"),
+    path("<int:pk>/json/", result_views.download_json, name="download"),
+    path("<int:pk>/repeat/", result_views.again, {"exactly": True}, name="repeat"),
+    path("<int:pk>/restart/", result_views.again, {"exactly": False}, name="restart"),
+    path("<int:pk>/orders/", result_views.change_orders, name="orders"),
+    path("<int:pk>/observe/", result_views.observe, name="observe"),
 ]

@@ -87,10 +87,10 @@ def draw(layout: Layout) -> Drawing:
     return Drawing(
         plane=plane,
         bounds=f"{west - 20:.0f} {-north - 20:.0f} {east - west + 40:.0f} {north - south + 40:.0f}",
-        background=list(zip(styles, _paths(backdrops), strict=True)),
+        background=list(zip(styles, svg_paths(backdrops), strict=True)),
         facilities=[
             Drawn(facility, path, f"{x:.1f} {-y:.1f}", facility_label(facility))
-            for facility, path, (x, y) in zip(facilities, _paths(site.footprints), site.xy.tolist(), strict=True)
+            for facility, path, (x, y) in zip(facilities, svg_paths(site.footprints), site.xy.tolist(), strict=True)
         ],
         attribution=layout.attribution,
     )
@@ -115,7 +115,7 @@ def facility_choices(layout: Layout) -> list[tuple[str, list[tuple[str, str]]]]:
     return [group for group in groups if group[1]]
 
 
-def _paths(shapes: Shapes) -> list[str]:
+def svg_paths(shapes: Shapes) -> list[str]:
     shapes = shapely.simplify(shapes, 0.2)
     is_area = shapely.get_dimensions(shapes) == 2
     lines, owners = shapely.get_parts(np.where(is_area, shapely.boundary(shapes), shapes), return_index=True)

@@ -9,6 +9,7 @@ from uuid import uuid4
 from django.core.exceptions import PermissionDenied
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import ProtectedError
 from django.utils.translation import gettext as _
 
 from graphs.terminals.models import Terminal
@@ -81,7 +82,10 @@ def terminal_delete(*, actor: User, terminal: Terminal) -> None:
     """Its forecasts stay, since each holds the layout that it ran on."""
     _require_owner(actor, terminal)
     audit(actor, "terminal.delete", terminal, before={"name": terminal.name, "counts": terminal.counts})
-    terminal.delete()
+    try:
+        terminal.delete()
+    except ProtectedError:
+        raise Conflict("An incident or a trained model belongs to this terminal, so it cannot be deleted.") from None
     transaction.on_commit(lambda: terminal.file.delete(save=False))
 
 

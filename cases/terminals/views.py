@@ -98,7 +98,11 @@ def undo(request: SignedInRequest, pk: int, revision: int) -> HttpResponse:
 
 @require_POST
 def delete(request: SignedInRequest, pk: int) -> HttpResponse:
-    services.terminal_delete(actor=request.user, terminal=_terminal(request, pk))
+    try:
+        services.terminal_delete(actor=request.user, terminal=_terminal(request, pk))
+    except InputError as error:
+        messages.error(request, say(error))
+        return redirect("terminals:detail", pk)
     messages.success(request, _("The terminal is deleted. Its forecasts are kept."))
     return redirect("terminals:list")
 

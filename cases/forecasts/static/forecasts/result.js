@@ -1,68 +1,124 @@
-// The result page's site plan: each facility's loss at the hour that the slider shows.
-import { Plan } from "../terminals/plan.js";
+// The result page's two site plans: the cordon, and the spread by hour with its paths and the facilities to protect.
+import { Plan, svgElement } from "../terminals/plan.js";
 
-const LISTED = 12;
+const LISTED = 10;
 const PLAY_MS = 7000;
 
 const byId = (id) => document.getElementById(id);
-const plan = new Plan(document.querySelector(".plan"));
-const { lost, s } = JSON.parse(byId("damage").textContent);
-const [slider, play] = [byId("hour"), byId("play")];
-const lossByHour = new Map(Object.entries(lost).map(([id, hours]) => [plan.facilities.get(id), hours]));
-const lossOf = (facility) => lossByHour.get(facility)?.[slider.valueAsNumber] ?? 0;
-let timer;
+const percent = (share) => `${Math.round(100 * share)}%`;
 
-function worstRow(facility) {
-  const row = byId("worst-row").content.cloneNode(true);
-  const [name, assumed, percent, bar] = row.querySelector("button").children;
-  name.textContent = facility.dataset.label;
-  assumed.hidden = !facility.classList.contains("assumed");
-  percent.textContent = `−${lossOf(facility)}%`;
-  bar.value = lossOf(facility);
-  row.querySelector("button").dataset.show = facility.dataset.id;
-  return row;
+export function startCordon(card) {
+  const plan = new Plan(card.querySelector(".plan"));
+  const boxes = [...card.querySelectorAll(".zone")].map((zone) => zone.getBBox());
+  const [x, y] = ["x", "y"].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const [width, height] = [Math.max(...boxes.map((box) => box.x + box.width)) - x, Math.max(...boxes.map((box) => box.y + box.height)) - y];
+  plan.home = [x, y - 0.06 * height, width, 1.06 * height]; // with room for the distance above
+  plan.fit();
+  plan.showWind(parseFloat(card.dataset.wind));
+  plan.onPick = (_, facility) => plan.select(facility);
 }
 
-function show() {
-  for (const facility of lossByHour.keys()) facility.style.setProperty("--loss", lossOf(facility) / 100);
-  const worst = [...lossByHour.keys()].filter(lossOf).sort((a, b) => lossOf(b) - lossOf(a));
-  byId("worst").replaceChildren(...worst.slice(0, LISTED).map(worstRow));
-  byId("unharmed").hidden = worst.length > 0;
-  byId("function").textContent = `${Math.round(100 * s[slider.valueAsNumber])}%`;
-  document.querySelector(".timeline output").textContent = `+${slider.value} h`;
+export function startSpread(section) {
+  const plan = new Plan(section.querySelector(".plan"));
+  startHours(plan);
+  const redraw = startFindings(plan, section);
+  plan.onPick = (_, facility) => plan.select(facility);
+  byId("main").addEventListener("htmx:oobAfterSwap", redraw); // the schedule brings the findings
+  byId("main").addEventListener("click", ({ target }) => {
+    const button = target.closest("[data-show]");
+    if (!button) return;
+    plan.reveal(plan.facilities.get(button.dataset.show));
+    plan.svg.scrollIntoView({ block: "nearest" });
+  });
 }
 
-function stop() {
-  clearInterval(timer);
-  play.ariaPressed = "false";
-}
+// Each facility's loss at the hour that the slider shows.
+function startHours(plan) {
+  const { lost, s, winds } = JSON.parse(byId("damage").textContent);
+  const [slider, play] = [byId("hour"), byId("play")];
+  const lossByHour = new Map(Object.entries(lost).map(([id, hours]) => [plan.facilities.get(id), hours]));
+  const lossOf = (facility) => lossByHour.get(facility)?.[slider.valueAsNumber] ?? 0;
+  let timer;
 
-play.addEventListener("click", () => {
-  if (play.ariaPressed === "true") return stop();
-  play.ariaPressed = "true";
-  slider.value = 0;
-  show();
-  timer = setInterval(() => {
-    slider.stepUp();
+  function worstRow(facility) {
+    const row = byId("worst-row").content.cloneNode(true);
+    const [name, assumed, loss, bar] = row.querySelector("button").children;
+    name.textContent = facility.dataset.label;
+    assumed.hidden = !facility.classList.contains("assumed");
+    loss.textContent = `−${lossOf(facility)}%`;
+    bar.value = lossOf(facility);
+    row.querySelector("button").dataset.show = facility.dataset.id;
+    return row;
+  }
+
+  function show() {
+    const hour = slider.valueAsNumber;
+    for (const facility of lossByHour.keys()) facility.style.setProperty("--loss", lossOf(facility) / 100);
+    const worst = [...lossByHour.keys()].filter(lossOf).sort((a, b) => lossOf(b) - lossOf(a));
+    byId("worst").replaceChildren(...worst.slice(0, LISTED).map(worstRow));
+    byId("unharmed").hidden = worst.length > 0;
+    byId("function").textContent = percent(s[hour]);
+    byId("sfdi").textContent = percent(1 - s[hour] / s[0]);
+    slider.nextElementSibling.textContent = `+${hour} h`;
+    plan.showWind(winds[hour]);
+  }
+
+  function stop() {
+    clearInterval(timer);
+    play.ariaPressed = "false";
+  }
+
+  play.addEventListener("click", () => {
+    if (play.ariaPressed === "true") return stop();
+    play.ariaPressed = "true";
+    slider.value = 0;
     show();
-    if (slider.value === slider.max) stop();
-  }, Math.min(600, PLAY_MS / slider.max));
-});
-slider.addEventListener("input", () => {
-  stop();
+    timer = setInterval(() => {
+      if (!slider.isConnected || slider.value === slider.max) return stop();
+      slider.stepUp();
+      show();
+    }, Math.min(600, PLAY_MS / slider.max));
+  });
+  slider.addEventListener("input", () => {
+    stop();
+    show();
+  });
+  plan.describe = (facility) => (lossOf(facility) ? `−${lossOf(facility)}%` : "");
   show();
-});
-byId("whole-cordon")?.addEventListener("click", () => {
-  const { x, y, width, height } = plan.svg.querySelector(".ring.cordon").getBBox();
-  plan.fit([x, y, width, height]);
-});
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-show]");
-  if (!button) return;
-  plan.reveal(plan.facilities.get(button.dataset.show));
-  plan.svg.scrollIntoView({ block: "nearest" });
-});
-plan.describe = (facility) => (lossOf(facility) ? `−${lossOf(facility)}%` : "");
-plan.onPick = (_, facility) => plan.select(facility);
-plan.showWind(parseFloat(byId("spread").dataset.wind));
-show();
+}
+
+// The chosen path, or the facilities to protect, as numbered discs. Returns the function that draws them.
+function startFindings(plan, section) {
+  let marks = [];
+
+  function draw() {
+    const { view } = section.dataset;
+    const path = section.querySelector("[data-path][aria-pressed=true]");
+    const ids = {
+      hour: [],
+      paths: JSON.parse(path?.dataset.path ?? "[]"),
+      protect: [...section.querySelectorAll("[data-protect]")].map((button) => button.dataset.show),
+    }[view];
+    const points = ids.map((id) => plan.centreOf(plan.facilities.get(id)));
+    const shapes = { chain: view === "paths" && points.length ? `M${points.join("L")}` : "", disc: points.map((point) => `M${point}h0`).join("") };
+    for (const mark of marks) mark.remove();
+    marks = [
+      ...Object.entries(shapes).flatMap(([style, d]) => [`${style} halo`, style].map((name) => svgElement("path", { class: name, d }))),
+      ...points.map(([x, y], index) => Object.assign(svgElement("text", { class: "order", x, y }), { textContent: index + 1 })),
+    ];
+    plan.svg.querySelector(".marks").append(...marks);
+  }
+
+  byId("views").addEventListener("input", ({ target }) => {
+    section.dataset.view = target.value;
+    draw();
+  });
+  section.addEventListener("click", ({ target }) => {
+    const chosen = target.closest("[data-path]");
+    if (!chosen) return;
+    for (const button of section.querySelectorAll("[data-path]")) button.ariaPressed = button === chosen;
+    draw();
+    plan.svg.scrollIntoView({ block: "nearest" });
+  });
+  return draw;
+}

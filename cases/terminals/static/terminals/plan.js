@@ -7,7 +7,7 @@ const MOST_NAMES = 150;
 
 const numbers = (text) => text.split(" ").map(Number);
 
-function svgElement(tag, attributes) {
+export function svgElement(tag, attributes) {
   const element = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
@@ -119,6 +119,7 @@ export class Plan {
 
   #show() {
     const { width, height } = this.svg.getBoundingClientRect();
+    if (!width) return; // it has left the page
     const { x, y, scale } = this.#view;
     this.svg.setAttribute("viewBox", [x - (width * scale) / 2, y - (height * scale) / 2, width * scale, height * scale].join(" "));
     const power = 10 ** Math.floor(Math.log10(110 * scale));
@@ -126,7 +127,7 @@ export class Plan {
     const bar = this.figure.querySelector(".plan-scale");
     bar.textContent = metres < 1000 ? `${metres} m` : `${metres / 1000} km`;
     bar.style.width = `${metres / scale}px`;
-    this.svg.querySelector(".names").setAttribute("font-size", NAME_PX * scale);
+    this.svg.setAttribute("font-size", NAME_PX * scale);
     clearTimeout(this.#namesTimer);
     this.#namesTimer = setTimeout(() => this.#writeNames(), 80);
   }

@@ -1,0 +1,54 @@
+"""The optimised schedule as orders that can be read out."""
+
+from datetime import datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from cases.forecasts.prefill import hour_zero
+from cases.forecasts.stored import Stored
+from cases.forecasts.wording import ACTIONS, crew_label
+from ml.port import results
+from ml.port.layouts.layout import CREW_LABELS
+
+FIRST_JOBS = 5
+
+
+class Line(NamedTuple):
+    job: results.Assignment
+    place: str
+    is_assumed: bool  # the facility was not surveyed
+    action: Any
+    departs_at: datetime | None  # by the clock, if the event's time is known
+
+
+class CrewOrders(NamedTuple):
+    label: str
+    lines: list[Line]
+
+
+def crew_orders(stored: Stored) -> list[CrewOrders]:
+    """Each crew that has work. Empty until the schedule has been worked out."""
+    if (optimised := stored.result.strategies.get(results.OPTIMISED)) is None:
+        return []
+    start = hour_zero(stored.forecast.incident)
+
+    def line(job: results.Assignment) -> Line:
+        clock = start + timedelta(hours=job.depart_h) if start else None
+        return Line(
+            job, stored.place(job.facility), stored.facilities[job.facility].assumed, ACTIONS[job.action], clock
+        )
+
+    by_crew = groupby(optimised.schedule, attrgetter("crew"))
+    return [CrewOrders(crew_label(crew), [line(job) for job in jobs]) for crew, jobs in by_crew]
+
+
+def first_jobs(stored: Stored) -> list[tuple[str, list[tuple[results.Job, str, bool]]]]:
+    """What stands in for a schedule: the first jobs of each type of crew under the best strategy."""
+    order = stored.result.strategies[stored.result.best_strategy].order
+    by_type = [(label, [job for job in order if job.crew == crew][:FIRST_JOBS]) for crew, label in CREW_LABELS.items()]
+    return [
+        (label, [(job, stored.place(job.facility), stored.facilities[job.facility].assumed) for job in jobs])
+        for label, jobs in by_type
+        if jobs
+    ]

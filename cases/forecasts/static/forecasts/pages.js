@@ -1,0 +1,29 @@
+// The form and the result replace each other in place, so each is set up whenever it arrives.
+import { startForm } from "./form.js";
+import { startCordon, startSpread } from "./result.js";
+
+const PARTS = { scenario: startForm, cordon: startCordon, spread: startSpread };
+const started = new WeakSet();
+
+function start() {
+  for (const [id, startPart] of Object.entries(PARTS)) {
+    const part = document.getElementById(id);
+    if (!part || started.has(part)) continue;
+    started.add(part);
+    startPart(part);
+  }
+}
+
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  start();
+  if (!detail.boosted) return;
+  const refusal = document.querySelector("[aria-invalid=true], form .notice.error");
+  if (refusal) refusal.scrollIntoView({ block: "center" });
+  else window.scrollTo(0, 0);
+  (document.querySelector("[aria-invalid=true]") ?? document.getElementById("main")).focus({ preventScroll: true });
+});
+// A download leaves the page as it is, so its form must not stay busy.
+document.addEventListener("submit", ({ target, submitter }) => {
+  if (submitter?.hasAttribute("formaction")) setTimeout(() => (target.ariaBusy = null));
+});
+start();

@@ -1,0 +1,63 @@
+"""Where people must not be, as shapes on the site plan, in metres with y running south."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+from django.utils.translation import gettext
+from shapely import affinity
+
+from cases.forecasts.stored import Stored
+from cases.terminals.drawing import Drawing, svg_paths
+from ml.port.layouts.graph import ASSUMED_GROUND_M
+from ml.port.layouts.layout import AFLOAT, Layout
+
+
+class Zone(NamedTuple):
+    style: str
+    label: str
+    metres: float
+    path: str
+    x: str  # where its distance is written
+    y: str
+
+
+def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
+    """The largest first."""
+    safety, scenario = stored.result.safety, stored.scenario
+    if safety is None or scenario.origin is None:
+        return []
+    x, y = drawing.plane.to_metres(scenario.origin).tolist()
+
+    def zone(style: str, label: str, metres: float, shape: shapely.Geometry, bearing: float) -> Zone:
+        east, north = x + metres * math.sin(math.radians(bearing)), y + metres * math.cos(math.radians(bearing))
+        return Zone(style, label, metres, svg_paths(np.array([shape]))[0], f"{east:.0f}", f"{-north:.0f}")
+
+    zones = []
+    if reach := safety.downwind_m:
+        # The ERG's protective action zone is a square downwind. It is drawn for every wind that was given or seen.
+        seen = [wind.value for state in stored.snapshots if (wind := state.environment.wind_from_deg)]
+        winds = [*scenario.weather.series("wind_from_deg", scenario.hours), *seen]
+        southward = shapely.box(x - reach / 2, y - reach, x + reach / 2, y)
+        swept = shapely.union_all([affinity.rotate(southward, -wind, origin=(x, y)) for wind in sorted(set(winds))])
+        zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[0] + 180))
+    for style, label, radius, bearing in (
+        ("cordon", gettext("Cordon"), safety.cordon_m, 0),
+        ("stand-off", gettext("Crews' stand-off"), safety.stand_off_m, 180),
+        ("isolation", gettext("Clear at once"), safety.isolation_m, 0),
+    ):
+        if radius:
+            zones.append(zone(style, label, radius, shapely.Point(x, y).buffer(radius, quad_segs=32), bearing))
+    return zones
+
+
+def flooding(layout: Layout, level_m: float) -> dict[str, Any]:
+    heights = [layout.ground_of(f) for f in layout.facilities if f.kind not in AFLOAT and not f.outside]
+    depths = [level_m - (ASSUMED_GROUND_M if height is None else height) for height in heights]
+    return {
+        "flooded": sum(depth > 0 for depth in depths),
+        "ashore": len(depths),
+        "deepest_m": max(depths, default=0),
+        "heights_assumed": None in heights,
+    }
