@@ -6,12 +6,10 @@ from pathlib import Path
 from random import Random
 
 from ml.port.layouts.gaps import with_assumptions
-from ml.port.layouts.graph import build_graph
 from ml.port.layouts.reading import read_layout
-from ml.port.simulator.incident import Incident, build_incident
-from ml.port.simulator.links import terrain_of
+from ml.port.simulator.incident import Incident
 from ml.port.stgnn.checkpoint import load_model
-from ml.port.stgnn.examples import Example, random_incidents, random_scenario, simulated_example
+from ml.port.stgnn.examples import Example, incidents_at, random_incidents, simulated_example
 from ml.port.stgnn.scoring import is_damaging, predict, score
 from ml.port.stgnn.shipped import SHIPPED
 
@@ -30,13 +28,8 @@ def held_out_sets(layouts: Sequence[Path], runs: int = RUNS, share: float = 1) -
             examples(random_incidents("test", seed, ((1, fewest, most),)), count),
         )
     for path in layouts:
-        yield path.stem, examples(_incidents_at(path), SCENARIOS_A_LAYOUT)
-
-
-def _incidents_at(path: Path) -> Iterator[Incident]:
-    terrain, random = terrain_of(build_graph(with_assumptions(read_layout(path.read_bytes(), path.name)))), Random(0)
-    while True:
-        yield build_incident(terrain, random_scenario(terrain.graph, random))
+        layout = with_assumptions(read_layout(path.read_bytes(), path.name))
+        yield path.stem, examples(incidents_at(layout, Random(0)), SCENARIOS_A_LAYOUT)
 
 
 def report_accuracy(layouts: Sequence[Path], checkpoint: Path | None) -> None:

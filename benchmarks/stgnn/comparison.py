@@ -15,8 +15,8 @@ from ml.port.stgnn.batch import Batch
 from ml.port.stgnn.examples import TRAINING_SIZES, random_incidents, simulated_example
 from ml.port.stgnn.fitting import endless_batches, fit, rollout_loss
 from ml.port.stgnn.model import Config, Rollout, Stgnn
+from ml.port.stgnn.recipes import RECIPES
 from ml.port.stgnn.scoring import is_damaging, predict, score
-from ml.port.stgnn.training import PRESETS
 
 WIDTH = Config().width
 SCENARIOS = 1_200
@@ -42,7 +42,7 @@ def cpu_clock(seconds: float) -> Iterator[float]:
 
 def report_comparison(layouts: Sequence[Path], seconds: float, only: Sequence[str] | None) -> None:
     torch.set_num_threads(1)
-    recipe = PRESETS["full"]
+    recipe = RECIPES["full"]
     incidents = islice(random_incidents("train", 0, TRAINING_SIZES), SCENARIOS)
     training = [simulated_example(incident, recipe.runs) for incident in incidents]
     sets = held_out_sets(layouts, HELD_OUT_RUNS, HELD_OUT_SHARE)

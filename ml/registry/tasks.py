@@ -1,46 +1,97 @@
-"""What the training worker runs. Importing this loads torch."""
+"""What the training worker runs."""
 
-import tempfile
+import shutil
 import uuid
 from pathlib import Path
 
-from django.core.files.base import ContentFile
+from django.conf import settings
+from django.core.files import File
+from django.utils import timezone
 
-from ml.port.stgnn import training
-from ml.registry.models import ModelKind, ModelVersion
-from ml.registry.observed import observed_incidents
+from ml.registry.cards import Card, Share
+from ml.registry.comparison import Verdict, compare
+from ml.registry.datasets import Dataset, dataset_now
+from ml.registry.journal import TRAINING_SHARE, Journal
+from ml.registry.models import ModelKind, ModelVersion, Preset, TrainingRun
 from ml.registry.services import version_activate
-from ml.registry.versions import active_name, weights_path
+from ml.registry.trainer import Scope, Session, trainer_of
+from ml.registry.versions import active_name, local_weights, version_named
 from portal.jobs.runner import JobRun
 from portal.notices import Notice
 
 
-def train_stgnn(run: JobRun, preset: training.PresetName, seed: int) -> None:
-    """Train a candidate, score it beside the active version, and promote it only if it is better."""
+def carry_out(attempt: JobRun) -> None:
+    """Train a candidate if there is none yet, score it beside the active version, and promote it if it is better."""
+    run, organisation = attempt.job.training, attempt.job.organisation
+    kind, scope = ModelKind(run.kind), Scope(organisation.pk, run.terminal_id)
+    journal, folder = Journal(attempt, run), settings.DATA_FOLDER / "training" / str(run.pk)
+    if run.dataset:
+        journal.note(0, Notice.of("Carrying on after an interruption"))
+    else:
+        journal.note(0, Notice.of("Collecting the data"))
+        dataset_now(kind, scope).save_as(run.dataset)
+        run.parent = active_name(kind, organisation.pk, run.terminal_id)
+        run.save(update_fields=["dataset", "parent"])
+    dataset = Dataset.read(run.dataset)
 
-    def report(done: float, figures: dict[str, float]) -> None:
-        if "loss" in figures:
-            run.report(done, Notice.of("Training (loss %(loss)s)", loss=f"{figures['loss']:.4f}"))
-        elif figures:
-            run.report(0.98, Notice.of("Comparing with the active version"))
-        else:
-            run.report(done, Notice.of("Simulating incidents to learn from"))
+    version = run.version or ModelVersion(organisation=organisation, kind=kind, terminal=run.terminal)
+    card = None if run.version else _train(run, dataset, folder, journal)
+    weights = folder / "weights.safetensors" if card else local_weights(version)
 
-    kind = ModelKind.STGNN
-    rival = active_name(kind)
-    rival_weights = weights_path(kind, rival)
-    version = ModelVersion(kind=kind, preset=preset, seed=seed, rival=rival, job=run.job)
-    observed = observed_incidents()
-    version.observed_cases = len(observed)
-    with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch) / "weights.safetensors"
-        version.metrics = training.train(
-            preset=preset, seed=seed, output=output, start_from=rival_weights, observed=observed, progress=report
-        )
-        version.rival_metrics = training.evaluate(rival_weights, preset)
-        version.weights.save(f"{uuid.uuid4()}.safetensors", ContentFile(output.read_bytes()), save=False)
-    with run.finishing():
-        version.save()
+    journal.note(TRAINING_SHARE, Notice.of("Comparing with the active version"))
+    version.rival = active_name(kind, organisation.pk, run.terminal_id)
+    ours, theirs = (
+        trainer_of(kind).evaluate(path, dataset.held_out, dataset.context, run.settings)
+        for path in (weights, _weights_of(run, version.rival))
+    )
+    version.metrics, version.rival_metrics, version.comparison = ours.metrics, theirs.metrics, compare(ours, theirs)
+    if run.preset == Preset.SMOKE:
+        version.comparison["verdict"] = Verdict.UNPROVEN
+    if card:
+        version.card = card.model_copy(update={"metrics": ours.metrics}).model_dump(mode="json")
+        version.dataset = run.dataset.name
+        version.learnt_from = sorted({pk for item in dataset.training for pk in item.proposals})
+        with weights.open("rb") as file:
+            version.weights.save(f"{uuid.uuid4()}.safetensors", File(file), save=False)
+
+    with attempt.finishing():
+        version.save(update_fields=None if card else ["metrics", "rival", "rival_metrics", "comparison"])
+        run.version, run.seconds_left = version, None
+        run.save()
         # If an admin chose another version meanwhile, the comparison no longer decides.
-        if version.beats_rival and active_name(kind) == rival:
-            version_activate(actor=None, organisation=run.job.organisation, kind=kind, name=version.name)
+        still_rival = active_name(kind, organisation.pk, run.terminal_id) == version.rival
+        if card and still_rival and version.comparison["verdict"] == Verdict.BETTER:
+            version_activate(actor=None, organisation=organisation, kind=kind, name=version.name)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _train(run: TrainingRun, dataset: Dataset, folder: Path, journal: Journal) -> Card:
+    folder.mkdir(parents=True, exist_ok=True)
+    session = Session(
+        items=dataset.training,
+        context=dataset.context,
+        settings=run.settings,
+        seed=run.seed,
+        start_from=_weights_of(run, run.parent),
+        folder=folder,
+        output=folder / "weights.safetensors",
+        report=journal.training,
+    )
+    trainer_of(run.kind).train(session)
+    return Card(
+        kind=ModelKind(run.kind),
+        trained_at=timezone.now(),
+        preset=run.preset,
+        seed=run.seed,
+        settings=run.settings,
+        parent=run.parent,
+        facts=session.facts,
+        training=Share.of(dataset.training),
+        held_out=Share.of(dataset.held_out),
+        dataset_sha256=dataset.digest(),
+    )
+
+
+def _weights_of(run: TrainingRun, name: str) -> Path | None:
+    version = version_named(run.kind, name, run.job.organisation_id)
+    return local_weights(version) if version else None

@@ -1,46 +1,64 @@
-"""Finds a model's weights by version name. Imports no torch, so pages can use it."""
+"""Finds an organisation's models and their weights. Imports no torch, so pages can use it."""
 
 import shutil
 import tempfile
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import F, Q, QuerySet
 
 from ml.port.stgnn.shipped import SHIPPED
 from ml.registry.models import ModelKind, ModelVersion
-from portal.notices import InputError
+from portal.notices import InputError, translatable
 
 
-def shipped_name(kind: ModelKind) -> str:
-    return f"{kind}-shipped"
+def shipped_name(kind: str) -> str:
+    """Of what answers when nothing has been trained."""
+    return f"{kind}-shipped" if kind == ModelKind.STGNN else translatable("rules")
 
 
-def active_name(kind: ModelKind) -> str:
-    version = ModelVersion.objects.filter(kind=kind, is_active=True).first()
+def versions_of(kind: str, organisation_id: int) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(kind=kind, organisation=organisation_id)
+
+
+def active_version(kind: str, organisation_id: int, terminal_id: int | None = None) -> ModelVersion | None:
+    """One that is tuned to the terminal comes before the organisation's general one."""
+    active = versions_of(kind, organisation_id).filter(Q(terminal=None) | Q(terminal=terminal_id), is_active=True)
+    return active.defer("card", "comparison", "learnt_from").order_by(F("terminal").asc(nulls_last=True)).first()
+
+
+def active_name(kind: str, organisation_id: int, terminal_id: int | None = None) -> str:
+    version = active_version(kind, organisation_id, terminal_id)
     return version.name if version else shipped_name(kind)
 
 
-def version_names(kind: ModelKind) -> list[str]:
-    """Newest first."""
-    return [*(version.name for version in ModelVersion.objects.filter(kind=kind)), shipped_name(kind)]
+def version_names(kind: str, organisation_id: int) -> list[str]:
+    """The general ones that an admin has put to use at some time, newest first."""
+    used = versions_of(kind, organisation_id).filter(terminal=None, was_active=True)
+    return [*(version.name for version in used.only("kind")), shipped_name(kind)]
 
 
-def version_named(kind: ModelKind, name: str) -> ModelVersion | None:
-    """None stands for the shipped weights."""
-    if name not in version_names(kind):
-        raise InputError("There is no model version called %(name)s.", name=name)
-    return None if name == shipped_name(kind) else ModelVersion.objects.get(pk=name.rpartition("-")[2])
+def version_named(kind: str, name: str, organisation_id: int) -> ModelVersion | None:
+    """None stands for what comes with Breakwater."""
+    if name == shipped_name(kind):
+        return None
+    for version in versions_of(kind, organisation_id).only("kind"):
+        if version.name == name:
+            return ModelVersion.objects.get(pk=version.pk)
+    raise InputError("There is no model version called %(name)s.", name=name)
 
 
-def weights_path(kind: ModelKind, name: str) -> Path:
-    """A local file with the version's weights. It never changes, so a worker may cache the model by this path."""
-    version = version_named(kind, name)
-    if version is None:
-        return SHIPPED
+def local_weights(version: ModelVersion) -> Path:
+    """A local file, since the storage may be on another host. It never changes, so a worker may cache by its path."""
     path: Path = settings.DATA_FOLDER / "cache" / version.weights.name
-    if not path.exists():  # the storage may be on another host
+    if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with version.weights.open("rb") as stored, tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as copy:
             shutil.copyfileobj(stored, copy)
         Path(copy.name).replace(path)
     return path
+
+
+def stgnn_weights(name: str, organisation_id: int) -> Path:
+    version = version_named(ModelKind.STGNN, name, organisation_id)
+    return local_weights(version) if version else SHIPPED

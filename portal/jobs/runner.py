@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 class ClaimLost(Exception):
-    """The job was given to another worker, so this one must change nothing more."""
+    """The job was cancelled or given to another worker, so this one must change nothing more."""
 
 
 @dataclass
@@ -82,7 +82,7 @@ def job_run(job_id: int) -> None:
         with suppress(ClaimLost), run.finishing():
             pass  # for tasks with no effects of their own to store
     except ClaimLost:
-        logger.warning("Job %s was taken over by another worker.", job_id)
+        logger.warning("Job %s was cancelled, or taken over by another worker.", job_id)
     except InputError as error:
         run.fail(error.notice)
     except Exception:

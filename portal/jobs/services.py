@@ -16,7 +16,7 @@ from portal.accounts.models import Role, User
 from portal.accounts.scope import Owned
 from portal.audit.services import audit
 from portal.errors import Conflict
-from portal.jobs.models import Job, JobStatus
+from portal.jobs.models import UNFINISHED, Job, JobStatus
 from portal.jobs.queues import Queue
 from portal.jobs.runner import job_run
 from portal.notices import Notice
@@ -75,9 +75,19 @@ def _requeue(job: Job) -> bool:
 def job_retry(*, actor: User, job: Job) -> None:
     if job.queue == Queue.TRAINING or job.filed_by_id != actor.pk:
         actor.require(Role.ADMIN)
-    if job.status != JobStatus.FAILED or not _requeue(job):
+    if job.status not in (JobStatus.FAILED, JobStatus.CANCELLED) or not _requeue(job):
         raise Conflict("Only a job that has failed can be tried again.")
     audit(actor, "job.retry", job)
+
+
+@transaction.atomic
+def job_cancel(*, actor: User, job: Job) -> None:
+    """Its worker stops at its next report. Only training can be cancelled, since users wait for the rest."""
+    actor.require(Role.ADMIN)
+    unfinished = Job.objects.filter(pk=job.pk, queue=Queue.TRAINING, status__in=UNFINISHED)
+    if not unfinished.update(status=JobStatus.CANCELLED, finished_at=timezone.now()):
+        raise Conflict("Only a training run that is under way can be cancelled.")
+    audit(actor, "job.cancel", job)
 
 
 def jobs_sweep() -> None:

@@ -6,10 +6,11 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html, json_script
 
-from portal.web.wording import say
+from portal.web.wording import duration, say
 
 register = template.Library()
 register.filter("say", say)
+register.filter("duration", duration)
 
 
 @register.simple_tag

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 
 from portal.notices import InputError, Notice
 
@@ -18,3 +18,13 @@ def say(message: Any) -> str:
     if isinstance(message, Notice):
         return message.render(gettext)
     return gettext(str(getattr(message, "label", message)))
+
+
+def duration(seconds: float) -> str:
+    """An estimate, in words no more exact than it is."""
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return gettext("under a minute")
+    if minutes < 100:
+        return ngettext("about %(count)s minute", "about %(count)s minutes", minutes) % {"count": minutes}
+    return gettext("about %(count)s hours") % {"count": round(minutes / 60)}

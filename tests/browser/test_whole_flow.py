@@ -86,13 +86,13 @@ def test_from_a_terminal_to_a_forecast_by_a_retrained_model(browse_as):
 
     admin = browse_as("admin")
     admin.get_by_role("link", name="Admin panel").click()
-    admin.get_by_label("How much training").select_option("smoke")
-    admin.get_by_role("button", name="Retrain").click()
+    admin.locator("#stgnn").get_by_label("How much training").select_option("smoke")
+    admin.locator("#stgnn").get_by_role("button", name="Retrain").click()
     expect(admin.get_by_role("progressbar")).to_be_visible()
-    expect(admin.get_by_role("rowheader", name="stgnn-1")).to_be_visible(timeout=120_000)
+    admin.get_by_role("link", name="See the comparison").click(timeout=120_000)
     admin.get_by_label("Why use it anyway?").fill("a drill")
     admin.keyboard.press("Enter")
-    expect(admin.locator("#active-version")).to_have_text("stgnn-1")
+    expect(admin.locator("#stgnn .active-version")).to_have_text("stgnn-1")
 
     operator.get_by_role("link", name="Change and run again").click()
     forecast("stgnn-1")

@@ -4,7 +4,8 @@ import pytest
 
 from cases.terminals.sample import SAMPLE_ORIGIN, sample_terminal
 from cases.terminals.services import terminal_upload
-from ml.registry.observed import observed_incidents
+from ml.registry.stgnn import StgnnTrainer
+from ml.registry.trainer import Scope
 
 
 def seen(hour, facility="A2", damage=0.6):
@@ -20,19 +21,21 @@ def address(operator, api_as):
 
 
 def test_only_approved_snapshots_that_are_shared_reach_training(
-    address, api_as, pages_as, operator, regulator, company
+    address, api_as, pages_as, operator, regulator, company, outsider
 ):
     approved, rejected, _pending = (api_as(operator).post(address, seen(hour)).json() for hour in (1, 2, 3))
     page = pages_as(regulator).get(f"/review/documents/{approved['document']}/").text
     assert all(words in page for words in ("Drone picture", "A2 · damage_ratio", "Inferred", "0.6"))
     pages_as(regulator).post(f"/review/items/{approved['id']}/approve/")
     api_as(regulator).post(f"/api/proposals/{rejected['id']}/reject/")
-    assert observed_incidents() == []
+    strangers = Scope(outsider.organisation_id)
+    assert [item.visible for item in StgnnTrainer().items(Scope(regulator.organisation_id))] == [True]
+    assert list(StgnnTrainer().items(strangers)) == []
     company.shares_training_data = True
     company.save()
-    (incident,) = observed_incidents()
-    assert [snapshot.hour for snapshot in incident.snapshots] == [1]
-    assert incident.scenario.origin == SAMPLE_ORIGIN
+    (item,) = StgnnTrainer().items(strangers)
+    assert [snapshot["hour"] for snapshot in item.data["snapshots"]] == [1]
+    assert (item.visible, item.proposals) == (False, (approved["id"],))
 
 
 @pytest.mark.parametrize(("body", "cause"), [(seen(1, "Z9"), "no facility “Z9”"), (seen(1, damage=2), "damage_ratio")])

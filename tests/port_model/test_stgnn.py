@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,9 +15,10 @@ from ml.port.stgnn.examples import ObservedIncident, observed_example, random_in
 from ml.port.stgnn.features import sample_of
 from ml.port.stgnn.fitting import fit, rollout_loss
 from ml.port.stgnn.model import Config, Stgnn
+from ml.port.stgnn.recipes import RECIPES
 from ml.port.stgnn.scoring import is_damaging, predict, score
 from ml.port.stgnn.shipped import SHIPPED
-from ml.port.stgnn.training import evaluate, train
+from ml.port.stgnn.training import train
 from ml.port.strategies import ranks
 from portal.notices import InputError
 
@@ -118,15 +120,26 @@ def test_training_moves_towards_what_was_seen_and_masks_the_rest(observed):
     assert rollout_loss(model, batch_of([example.sample], CPU), [example]) == 0
 
 
-def test_a_training_writes_a_new_checkpoint_and_scores_it(tmp_path, observed, model):
-    output, shares = tmp_path / "new.safetensors", []
-    scores = train(
-        preset="smoke", seed=3, output=output, observed=[observed], progress=lambda done, _: shares.append(done)
-    )
-    assert scores == evaluate(output, "smoke")
-    assert shares == sorted(shares)
-    assert shares[-1] == 1
-    assert not torch.equal(load_model(output).head.weight, model.head.weight)
+@pytest.mark.parametrize("as_the_paper", [False, True])
+def test_an_interrupted_training_carries_on_to_the_same_weights(tmp_path, observed, model, as_the_paper, monkeypatch):
+    def run(name, progress=lambda done, figures: None):
+        paths = {"output": tmp_path / name, "checkpoint": tmp_path / f"{name}.checkpoint"}
+        train(recipe, seed=3, observed=[observed], progress=progress, **paths)
+        return load_model(tmp_path / name).head.weight
+
+    def crash(done, figures):
+        if "validation" in figures:
+            raise SystemExit
+
+    monkeypatch.setattr("ml.port.stgnn.training.FEWEST_STEPS_A_CHECK", 1)
+    recipe = replace(RECIPES["smoke"], steps=2, as_the_paper=as_the_paper, dropout=0.3 * as_the_paper)
+    with pytest.raises(SystemExit):
+        run("interrupted", crash)
+    checks = []
+    resumed = run("interrupted", lambda done, figures: checks.extend(figures.keys() & {"validation"}))
+    assert len(checks) == 1
+    assert torch.equal(resumed, run("whole"))
+    assert not torch.equal(resumed, model.head.weight)
 
 
 @pytest.mark.parametrize("content", [b"", b"not a checkpoint", SHIPPED.read_bytes()[:5000]], ids=len)

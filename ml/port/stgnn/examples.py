@@ -45,10 +45,11 @@ class Example:
     sample: Sample
     nodes: Halves  # (3, T, S, N) mean loss of function, damage and burning
     losses: Halves  # (R, T, S) each run's 1 - S(t)
+    title: str
 
     def of_strategies(self, chosen: list[int]) -> "Example":
         sample = replace(self.sample, ranks=self.sample.ranks[chosen])
-        return Example(sample, self.nodes[:, :, chosen], self.losses[:, :, chosen])
+        return Example(sample, self.nodes[:, :, chosen], self.losses[:, :, chosen], self.title)
 
 
 @dataclass(frozen=True)
@@ -70,17 +71,27 @@ def simulated_example(incident: Incident, runs: int) -> Example:
     outcomes = simulate(incident, list(sample.ranks), runs=runs)
     nodes = np.stack([(1 - outcome.fi, outcome.damage, outcome.burning) for outcome in outcomes], axis=2)
     losses = np.stack([1 - outcome.s for outcome in outcomes], axis=2)
-    return Example(sample, nodes[:, 1:].astype(np.float16), losses[:, 1:].astype(np.float16))
+    return Example(sample, nodes[:, 1:].astype(np.float16), losses[:, 1:].astype(np.float16), _title(incident))
 
 
-def observed_example(observed: ObservedIncident) -> Example:
+def _title(incident: Incident) -> str:
+    """In figures and units, which need no translation."""
+    scenario = incident.scenario
+    if storm := scenario.storm:
+        return f"N = {len(incident.graph)}, {storm.peak_wind_ms:.0f} m/s, +{storm.surge_m:.1f} m"
+    goods = f"UN {scenario.cargo.un or '?'}, {scenario.cargo.mass_t:.3g} t"
+    return f"N = {len(incident.graph)}, {goods}, {scenario.weather.wind_speed_ms:.0f} m/s"
+
+
+def observed_example(observed: ObservedIncident, with_inferred: bool = True) -> Example:
     """Hours past the network's horizon are left out."""
     graph = build_graph(observed.layout)
     incident = build_incident(terrain_of(graph), observed.scenario.model_copy(update={"hours": scope.HOURS}))
     nodes = np.full((3, scope.HOURS, 1, len(graph)), np.nan, dtype=np.float16)
-    nodes[0, :, 0] = 1 - observations(observed.snapshots, graph.ids, scope.HOURS).fi[1:]
+    known = observations(observed.snapshots, graph.ids, scope.HOURS)
+    nodes[0, :, 0] = 1 - np.where(known.observed | with_inferred, known.fi, np.nan)[1:]
     unknown = np.full((1, scope.HOURS, 1), np.nan, dtype=np.float16)
-    return Example(sample_of(incident, [ranks(incident, observed.strategy)]), nodes, unknown)
+    return Example(sample_of(incident, [ranks(incident, observed.strategy)]), nodes, unknown, _title(incident))
 
 
 def random_incidents(split: Split, seed: int, sizes: Sizes) -> Iterator[Incident]:
@@ -94,6 +105,13 @@ def random_incidents(split: Split, seed: int, sizes: Sizes) -> Iterator[Incident
             layout = _stretched(layout, _log_uniform(random, 0.3, 1.6), _log_uniform(random, 0.3, 1.6))
         graph = build_graph(with_assumptions(layout) if random.random() < 0.5 else layout)
         yield build_incident(terrain_of(graph), random_scenario(graph, random))
+
+
+def incidents_at(layout: Layout, random: Random) -> Iterator[Incident]:
+    """An endless series on one terminal."""
+    terrain = terrain_of(build_graph(layout))
+    while True:
+        yield build_incident(terrain, random_scenario(terrain.graph, random))
 
 
 def _stretched(layout: Layout, east: float, north: float) -> Layout:

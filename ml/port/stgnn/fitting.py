@@ -72,16 +72,31 @@ def optimisers(model: nn.Module, learning_rate: float) -> list[torch.optim.Optim
     ]
 
 
+def papers_optimisers(model: nn.Module, learning_rate: float) -> list[torch.optim.Optimizer]:
+    return [torch.optim.Adam(model.parameters(), learning_rate, weight_decay=1e-5)]
+
+
+def linear_decay(done: float) -> float:
+    return min(0.1 + done / WARM_UP, 1 - done)
+
+
+def papers_decay(done: float) -> float:
+    """0.9 for every 10 of its 100 epochs."""
+    return 0.9 ** int(10 * done)
+
+
 def fit(
     model: nn.Module,
     batches: Iterator[Sequence[Example]],
     schedule: Iterator[float],
     learning_rate: float,
     loss_of: Loss = rollout_loss,
+    steppers: Sequence[torch.optim.Optimizer] = (),
+    decay: Callable[[float], float] = linear_decay,
 ) -> Iterator[tuple[float, float]]:
     """Take one step for each share of the training in `schedule` (0 to 1), and yield that share and the step's loss."""
     device = next(model.parameters()).device
-    steppers = optimisers(model, learning_rate)
+    steppers = steppers or optimisers(model, learning_rate)
     model.train()
     for done, examples in zip(schedule, batches, strict=False):
         model.zero_grad()
@@ -89,7 +104,7 @@ def fit(
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, error_if_nonfinite=True)
         for stepper in steppers:
-            stepper.param_groups[0]["lr"] = learning_rate * min(0.1 + done / WARM_UP, 1 - done)
+            stepper.param_groups[0]["lr"] = learning_rate * decay(done)
             stepper.step()
         yield done, loss.item()
     model.eval()

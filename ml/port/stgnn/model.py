@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, softplus
+from torch.nn.functional import dropout, leaky_relu, softplus
 
 from ml.port.simulator.links import DEPENDENCY_DEPTH
 from ml.port.stgnn import features
@@ -150,6 +150,7 @@ class Stgnn(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config, width = config, config.width
+        self.dropout = 0.0  # only the paper's recipe sets it
         self.convolution = GraphConvolution(config)
         self.gru = Gru(width) if config.gru else None
         self.tcn = Tcn(width, width // 2) if config.tcn else None
@@ -177,7 +178,7 @@ class Stgnn(nn.Module):
                 memory, messages = memory.repeat(1, orders), messages.repeat(1, orders, 1)
                 pasts = [[signal.repeat(1, orders) for signal in past] for past in pasts]
             spatial, causes = self.convolution(batch, hour, static, state, messages)
-            paths = []
+            spatial, paths = dropout(spatial, self.dropout, self.training), []
             if self.gru:
                 paths.append(memory := self.gru(spatial, memory))
             if self.tcn:

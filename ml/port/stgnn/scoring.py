@@ -38,14 +38,14 @@ def chunks(sizes: Sequence[int], nodes: int) -> Iterator[slice]:
 
 
 @torch.inference_mode()
-def predict(model: Callable[[Batch], Rollout], samples: Sequence[Sample]) -> list[Prediction]:
-    """On the CPU. The samples must have equal numbers of hours and of orders."""
+def predict(model: Callable[[Batch], Rollout], samples: Sequence[Sample], device: str = "cpu") -> list[Prediction]:
+    """The samples must have equal numbers of hours and of orders."""
     sizes, predictions = [len(sample.weights) for sample in samples], []
     for chunk in chunks(sizes, BATCH_NODES):
-        rollout = model(batch_of(samples[chunk], torch.device("cpu")))
-        curves = torch.stack([rollout.s, rollout.low, rollout.high]).double().numpy()
+        rollout = model(batch_of(samples[chunk], torch.device(device)))
+        curves = torch.stack([rollout.s, rollout.low, rollout.high]).double().cpu().numpy()
         for graph, fi in enumerate(rollout.fi.split(sizes[chunk], dim=-1)):
-            predictions.append(Prediction(fi.numpy(), *curves[..., graph]))
+            predictions.append(Prediction(fi.cpu().numpy(), *curves[..., graph]))
     return predictions
 
 
@@ -53,30 +53,44 @@ def is_damaging(example: Example) -> bool:
     return bool(example.losses[..., 0].mean(axis=0, dtype=float).max() >= REAL_DAMAGE)
 
 
+class Scores(NamedTuple):
+    """Of one incident, over all its strategies and hours."""
+
+    s_error: float
+    node_error: float
+    true_areas: Floats  # (S,) RA
+    predicted_areas: Floats
+    picks_best: bool
+    covered: float
+
+
 def score(examples: Sequence[Example], predictions: Sequence[Prediction]) -> dict[str, float]:
-    """Each incident counts equally, and all its strategies and hours."""
-    rows = [_score_one(*pair) for pair in zip(examples, predictions, strict=True)]
-    s_errors, node_errors, area_errors, picks, covered = zip(*rows, strict=True)
+    """Each incident counts equally."""
+    s_errors, node_errors, true, predicted, picks, covered = map(
+        np.array, zip(*score_each(examples, predictions), strict=True)
+    )
     return {
-        "s_mae": float(np.mean(s_errors)),
-        "node_mae": float(np.mean(node_errors)),
-        "ra_median_error": float(np.median(area_errors)),
-        "best_strategy_rate": float(np.mean(picks)),
-        "band_coverage": float(np.mean(covered)),
+        "s_mae": float(s_errors.mean()),
+        "node_mae": float(node_errors.mean()),
+        "ra_median_error": float(np.median(np.abs(predicted - true) / np.maximum(true, 1e-6))),
+        "best_strategy_rate": float(picks.mean()),
+        "band_coverage": float(covered.mean()),
         "scenarios": len(examples),
     }
 
 
-def _score_one(example: Example, prediction: Prediction) -> tuple[float, float, Floats, bool, float]:
-    runs = 1 - example.losses.astype(float)
-    s = runs.mean(axis=0)
-    true, predicted = (
-        resilience_area(np.pad(curves.T, ((0, 0), (1, 0)), constant_values=1)) for curves in (s, prediction.s)
-    )
-    return (
-        np.abs(prediction.s - s).mean(),
-        np.abs(1 - prediction.fi - example.nodes[0]).mean(),
-        np.abs(predicted - true) / np.maximum(true, 1e-6),
-        true[predicted.argmin()] <= AS_GOOD * true.min(),
-        ((prediction.low <= runs) & (runs <= prediction.high)).mean(),
-    )
+def score_each(examples: Sequence[Example], predictions: Sequence[Prediction]) -> Iterator[Scores]:
+    for example, prediction in zip(examples, predictions, strict=True):
+        runs = 1 - example.losses.astype(float)
+        s = runs.mean(axis=0)
+        true, predicted = (
+            resilience_area(np.pad(curves.T, ((0, 0), (1, 0)), constant_values=1)) for curves in (s, prediction.s)
+        )
+        yield Scores(
+            s_error=float(np.abs(prediction.s - s).mean()),
+            node_error=float(np.abs(1 - prediction.fi - example.nodes[0]).mean()),
+            true_areas=true,
+            predicted_areas=predicted,
+            picks_best=bool(true[predicted.argmin()] <= AS_GOOD * true.min()),
+            covered=float(((prediction.low <= runs) & (runs <= prediction.high)).mean()),
+        )

@@ -1,97 +1,122 @@
-"""Training a version of the STGNN, and scoring one on the fixed held-out terminals."""
+"""Training a version of the STGNN, for any terminal or for one."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from random import Random
-from typing import Literal
 
 import numpy as np
 import torch
 
+from ml.checkpoints import load_progress, save_progress
+from ml.port.layouts.layout import Layout
+from ml.port.simulator.incident import Incident
 from ml.port.stgnn.checkpoint import load_model, save_model
 from ml.port.stgnn.examples import (
     HELD_OUT_SIZES,
     TRAINING_SIZES,
     Example,
     ObservedIncident,
-    Sizes,
+    Split,
+    incidents_at,
     observed_example,
     random_incidents,
     simulated_example,
 )
-from ml.port.stgnn.fitting import endless_batches, fit
+from ml.port.stgnn.fitting import (
+    STEP_NODES,
+    endless_batches,
+    fit,
+    linear_decay,
+    optimisers,
+    papers_decay,
+    papers_optimisers,
+)
 from ml.port.stgnn.model import Config, Stgnn
+from ml.port.stgnn.recipes import Recipe
 from ml.port.stgnn.scoring import is_damaging, predict, score
 from ml.port.stgnn.shipped import SHIPPED
 
-PresetName = Literal["smoke", "quick", "full"]
 Progress = Callable[[float, dict[str, float]], None]
 
-SIMULATING = 0.25  # the share of the time that goes on making examples, for the progress shown
-REPORTS = 50
+SIMULATING = 0.2  # the share of the time that goes on making examples, for the progress shown
+LOSS_POINTS = 200
+CHECKS = 20  # each validates and saves a checkpoint
+FEWEST_STEPS_A_CHECK = 20
+PATIENCE = 4  # checks without a gain, for the paper's early stopping
 OBSERVED_EVERY = 4  # steps; the few real incidents would otherwise be lost among the simulated ones
+USUAL_NODES = 80  # of an invented terminal in training
+WATCHED = 12  # incidents for the validation curve
 
 
-@dataclass(frozen=True)
-class Preset:
-    scenarios: int
-    runs: int  # of the simulator, for each target. Noise averages out, so more scenarios beat more runs
-    steps: int
-    learning_rate: float
-    fine_tunes: bool
-    held_out_scenarios: int
-    held_out_runs: int
-    sizes: Sizes | None = None  # in place of the usual ones
-
-
-PRESETS: dict[PresetName, Preset] = {
-    "smoke": Preset(4, 8, 3, 1e-4, True, held_out_scenarios=4, held_out_runs=16, sizes=((1, 30, 40),)),
-    "quick": Preset(400, 32, 120, 1e-4, True, held_out_scenarios=80, held_out_runs=128),
-    "full": Preset(6_000, 32, 4_500, 1.5e-2, False, held_out_scenarios=200, held_out_runs=256),
-}
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def train(
+    recipe: Recipe,
     *,
-    preset: PresetName,
     seed: int,
     output: Path,
-    start_from: Path | None = None,
+    start_from: Path = SHIPPED,
     observed: Sequence[ObservedIncident] = (),
+    terminal: Layout | None = None,
+    checkpoint: Path | None = None,
     progress: Progress = lambda done, figures: None,
-) -> dict[str, float]:
-    """Write a new checkpoint to `output`, and return what `evaluate` says of it.
+) -> None:
+    """Write new weights to `output`. With a `terminal`, all the simulated incidents take place there.
 
-    "full" starts from nothing; the others from `start_from`, or else the shipped checkpoint. `progress` gets the share
-    done, with the recent "loss" once there is one; an exception that it raises stops the training.
+    It carries on from `checkpoint` if that exists. `progress` gets the share done, with "loss" and "validation" once
+    there are any; an exception that it raises stops the training.
     """
-    settings = PRESETS[preset]
     torch.manual_seed(seed)
-    model = load_model(start_from or SHIPPED) if settings.fine_tunes else Stgnn(Config())
+    model = (load_model(start_from) if recipe.fine_tunes else Stgnn(Config())).to(device())
+    model.dropout = recipe.dropout
+    steppers = (papers_optimisers if recipe.as_the_paper else optimisers)(model, recipe.learning_rate)
+    place = load_progress(checkpoint, model, steppers) if checkpoint else {}
+    first, validations = place.get("step", 0), place.get("validations", [])
+
     real = [observed_example(incident) for incident in observed]
+    # A large terminal has more to learn from in each incident, so it gets fewer of them, and fewer steps.
+    nodes = len(terminal.facilities) if terminal else USUAL_NODES
+    count = max(4, round(recipe.scenarios * min(1, 3 * USUAL_NODES / nodes)))
+    steps = max(1, round(recipe.steps * min(1, STEP_NODES / nodes)))
+    watching = min(WATCHED, recipe.held_out_scenarios)
+    examples = []
+    for incident in islice(_incidents(recipe, "train", seed, terminal), count + watching):
+        examples.append(simulated_example(incident, recipe.runs))
+        progress(SIMULATING * len(examples) / (count + watching), {})
+    simulated, watched = examples[:count], examples[count:]
 
-    simulated: list[Example] = []
-    for incident in islice(random_incidents("train", seed, settings.sizes or TRAINING_SIZES), settings.scenarios):
-        simulated.append(simulated_example(incident, settings.runs))
-        if len(simulated) % max(1, settings.scenarios // REPORTS) == 0:
-            progress(SIMULATING * len(simulated) / settings.scenarios, {})
-
-    model.to("cuda" if torch.cuda.is_available() else "cpu")
-    schedule = (step / settings.steps for step in range(settings.steps))
+    batches = islice(_mixed_batches(simulated, real, Random(seed)), first, None)
+    schedule = (step / steps for step in range(first, steps))
+    decay = papers_decay if recipe.as_the_paper else linear_decay
+    fitting = fit(model, batches, schedule, recipe.learning_rate, steppers=steppers, decay=decay)
     losses = []
-    for done, loss in fit(model, _mixed_batches(simulated, real, Random(seed)), schedule, settings.learning_rate):
+    for step, (done, loss) in enumerate(fitting, first + 1):
         losses.append(loss)
-        if len(losses) >= settings.steps / REPORTS:
-            progress(SIMULATING + (0.95 - SIMULATING) * done, {"loss": float(np.mean(losses))})
+        figures = {}
+        if is_check := step % max(FEWEST_STEPS_A_CHECK, steps // CHECKS) == 0 or step == steps:
+            validations.append(_validation_error(model, watched))
+            figures["validation"] = validations[-1]
+            if checkpoint:
+                save_progress(checkpoint, model, steppers, {"step": step, "validations": validations})
+        if is_check or len(losses) >= min(10, max(3, steps / LOSS_POINTS)):
+            progress(SIMULATING + (1 - SIMULATING) * done, {"loss": float(np.mean(losses)), **figures})
             losses = []
+        if recipe.as_the_paper and is_check and len(validations) - np.argmin(validations) > PATIENCE:
+            break
+    save_model(model, output, {"seed": seed, "observed": len(real), **asdict(recipe)})
 
-    save_model(model, output, {"preset": preset, "seed": seed, "observed": len(real), **asdict(settings)})
-    scores = evaluate(output, preset)
-    progress(1.0, scores)
-    return scores
+
+def _incidents(recipe: Recipe, split: Split, seed: int, terminal: Layout | None) -> Iterator[Incident]:
+    if terminal:
+        return incidents_at(terminal, Random(f"{split}/{seed}"))
+    sizes = TRAINING_SIZES if split == "train" else HELD_OUT_SIZES
+    most = recipe.most_nodes
+    return random_incidents(split, seed, tuple((odds, low, min(high, most)) for odds, low, high in sizes if low < most))
 
 
 def _mixed_batches(simulated: list[Example], real: list[Example], random: Random) -> Iterator[Sequence[Example]]:
@@ -101,15 +126,23 @@ def _mixed_batches(simulated: list[Example], real: list[Example], random: Random
         )
 
 
-def evaluate(checkpoint: Path, preset: PresetName) -> dict[str, float]:
-    """Scores on damaging incidents at terminals that no training sees. Compare versions by the lower "s_mae"."""
-    examples = _held_out(preset)
-    return score(examples, predict(load_model(checkpoint), [example.sample for example in examples]))
+def _validation_error(model: Stgnn, examples: Sequence[Example]) -> float:
+    error = score(examples, predict(model.eval(), [example.sample for example in examples], device()))["s_mae"]
+    model.train()
+    return error
+
+
+def held_out_examples(recipe: Recipe, terminal: Layout | None) -> list[Example]:
+    """Damaging incidents that no training sees: on other terminals or, for a version tuned to one, on that one."""
+    return _held_out(recipe, terminal.model_dump_json() if terminal else "")
 
 
 @lru_cache(maxsize=1)  # a candidate and the active version are scored one after the other
-def _held_out(preset: PresetName) -> list[Example]:
-    settings = PRESETS[preset]
-    incidents = random_incidents("validation", 0, settings.sizes or HELD_OUT_SIZES)
-    examples = (simulated_example(incident, settings.held_out_runs) for incident in incidents)
-    return list(islice(filter(is_damaging, examples), settings.held_out_scenarios))
+def _held_out(recipe: Recipe, terminal_json: str) -> list[Example]:
+    terminal = Layout.model_validate_json(terminal_json) if terminal_json else None
+    count = recipe.held_out_scenarios
+    if terminal:
+        count = min(count, max(20, round(count * 2 * USUAL_NODES / len(terminal.facilities))))
+    incidents = islice(_incidents(recipe, "validation", 0, terminal), 3 * count)  # some terminals are never hurt
+    examples = (simulated_example(incident, recipe.held_out_runs) for incident in incidents)
+    return list(islice(filter(is_damaging, examples), count))

@@ -1,0 +1,66 @@
+"""The data of a training run, split and then frozen in one file."""
+
+import gzip
+import hashlib
+import uuid
+from collections.abc import Collection
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.db.models.fields.files import FieldFile
+from pydantic import BaseModel
+
+from ml.registry.models import Side
+from ml.registry.trainer import Item, Scope, trainer_of
+
+HELD_OUT_SHARE = 0.2
+
+
+class Dataset(BaseModel):
+    training: list[Item]
+    held_out: list[Item]
+    context: dict[str, Any]
+
+    def save_as(self, file: FieldFile) -> None:
+        file.save(f"{uuid.uuid4()}.json.gz", ContentFile(gzip.compress(self.model_dump_json().encode(), 3)), save=False)
+
+    @classmethod
+    def read(cls, file: FieldFile) -> "Dataset":
+        with file.open("rb") as stored:
+            return cls.model_validate_json(gzip.decompress(stored.read()))
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+
+def dataset_now(kind: str, scope: Scope) -> Dataset:
+    trainer = trainer_of(kind)
+    items = list(trainer.items(scope))
+    reviewed = {item.group for item in items if item.reviewed}
+    # Reviewed groups get their own share, since only they can show that a version is better.
+    held_out = _held_out(kind, reviewed) | _held_out(kind, {item.group for item in items} - reviewed)
+    return Dataset(
+        training=[item for item in items if item.group not in held_out],
+        held_out=[item for item in items if item.group in held_out],
+        context=trainer.context(scope),
+    )
+
+
+@transaction.atomic
+def _held_out(kind: str, groups: Collection[str]) -> set[str]:
+    """Give each new group a side, so that about a fifth are held out, and never the only one."""
+
+    def known() -> dict[str, bool]:
+        sides = Side.objects.filter(kind=kind).values_list("group", "is_held_out")
+        return {group: is_held_out for group, is_held_out in sides if group in groups}
+
+    sides = known()
+    held, new = sum(sides.values()), []
+    for group in sorted(set(groups) - set(sides), key=lambda name: hashlib.sha256(name.encode()).digest()):
+        before = len(sides) + len(new)
+        is_held_out = held < before and held < HELD_OUT_SHARE * (before + 1)
+        held += is_held_out
+        new.append(Side(kind=kind, group=group, is_held_out=is_held_out))
+    Side.objects.bulk_create(new, ignore_conflicts=True)
+    return {group for group, is_held_out in known().items() if is_held_out}

@@ -1,0 +1,87 @@
+"""What the admin panel shows of models and runs."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from ml.registry.forms import RetrainForm
+from ml.registry.models import ModelKind, TrainingRun
+from ml.registry.services import machine_pace, needs_reason, runs_of
+from ml.registry.trainer import Scope, trainer_of
+from ml.registry.versions import active_version, shipped_name, versions_of
+from portal.accounts.models import User
+from portal.web.wording import duration, say
+
+VERSIONS_LISTED = 30
+
+
+def kind_overview(user: User, kind: ModelKind, refused: RetrainForm | None) -> dict[str, Any]:
+    trainer, scope, pace = trainer_of(kind), Scope(user.organisation_id), machine_pace(kind)
+    stock, active = trainer.stock(scope), active_version(kind, user.organisation_id)
+    form: Any = refused if refused and refused.kind == kind else RetrainForm(user, kind)
+    form.fields["preset"].choices = [
+        (preset.value, f"{preset.label} ({duration(pace * trainer.seconds(settings, stock.items))})")
+        for preset, settings in trainer.presets.items()
+    ]
+    everything = (
+        versions_of(kind, user.organisation_id)
+        .select_related("terminal")
+        .defer("learnt_from", "terminal__layout", "terminal__previous_layout")
+    )
+    in_use = {version.terminal_id: version for version in everything.filter(is_active=True)}
+    listed = sorted({*everything[:VERSIONS_LISTED], *in_use.values()}, key=lambda version: -version.pk)
+    name = active.name if active else shipped_name(kind)
+    rivals = [each for each in listed if each.rival == shipped_name(kind) and each.comparison and not each.terminal_id]
+    return {
+        "kind": kind,
+        "summary": trainer.summary,
+        "active": in_use.get(None),
+        "active_name": name,
+        "shipped": shipped_name(kind),
+        # It has no record of its own, so its score is the last that it got as a rival.
+        "shipped_score": next((each.comparison["measures"][0] for each in rivals if each.comparison["measures"]), None),
+        "new_items": trainer.approved_since(scope, active.created_at if active else None),
+        "shortage": stock.shortage,
+        "form": form,
+        "run": runs_of(user.organisation_id).filter(kind=kind).defer("curve", "log").first(),
+        "versions": [(each, needs_reason(each, str(in_use.get(each.terminal_id, name)))) for each in listed],
+    }
+
+
+def settings_rows(kind: str, settings: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    known = trainer_of(kind).settings
+    words = {True: _("Yes"), False: _("No")}
+    shown = {name: words[value] if isinstance(value, bool) else str(value) for name, value in settings.items()}
+    return [(say(known[name].label), value) for name, value in shown.items() if name in known]
+
+
+def log_lines(run: TrainingRun) -> list[tuple[datetime, str]]:
+    return [(datetime.fromisoformat(time), say(notice)) for time, notice in reversed(run.log)]
+
+
+def curves_figure(run: TrainingRun) -> dict[str, Any]:
+    def trace(name: str, column: int, **options: Any) -> dict[str, Any]:
+        points = [point for point in run.curve if point[column] is not None]
+        x, y = [100 * point[0] for point in points], [point[column] for point in points]
+        return {"type": "scatter", "name": name, "x": x, "y": y, **options}
+
+    return {
+        "data": [
+            trace(_("Training loss"), 1, mode="lines"),
+            trace(_("Validation"), 2, mode="lines+markers", yaxis="y2"),
+        ],
+        "layout": {
+            "xaxis": {"title": {"text": _("Progress")}, "ticksuffix": "%", "range": [0, 100]},
+            "yaxis": {"title": {"text": _("Training loss")}, "rangemode": "tozero"},
+            "yaxis2": {
+                "title": {"text": _("Validation")},
+                "overlaying": "y",
+                "side": "right",
+                "showgrid": False,
+                "rangemode": "tozero",
+            },
+            "legend": {"orientation": "h", "y": 1.12},
+        },
+    }
