@@ -22,7 +22,7 @@ Amount = Annotated[float, Field(ge=0)]
 FacilityStatus = Literal["normal", "burning", "damaged", "blocked", "flooded", "polluted", "closed", "destroyed"]
 UnitStatus = Literal["standby", "deployed", "operating"]
 UnitType = CrewType | Literal["personnel", "fire_station"]
-LossKind = Literal["dead", "missing", "injured", "evacuated", "cost_yuan"]
+LossKind = Literal["dead", "missing", "dead_or_missing", "injured", "evacuated", "cost_yuan"]
 EDGE_TYPES = ("transport", "dependency")
 
 

@@ -18,6 +18,8 @@ from ml.port.scenario import MisdeclarationType, ResponseLevel
 from ml.port.snapshots import FacilityStatus, LossKind, UnitStatus, UnitType
 from portal.notices import translatable
 
+UNSTATED = "unstated"  # for `time`, when the time that its sentence gives is that of something else
+
 
 class EventKind(Term):
     SMOKE = "smoke", translatable("Smoke or heat")
@@ -88,6 +90,7 @@ class CargoFinding(Finding):
 
 class WeatherFinding(Finding):
     wind_speed_ms: float | None = None
+    wind_force: int | None = Field(default=None, description="Beaufort force, if no speed is given")
     wind_from_deg: float | None = Field(default=None, description="Where it blows from, clockwise from north")
     temperature_c: float | None = None
     water_level_m: float | None = None

@@ -1,0 +1,98 @@
+"""Tolls. Chinese ones are read by `ml.matching`, so that the timeline and the recommendation agree."""
+
+import re
+from collections.abc import Iterator
+
+from graphs.spans import Span
+from ml.matching.understanding import understand
+from ml.port.snapshots import LossKind
+from ml.timeline.findings import LossFinding
+from ml.timeline.plain import FIGURE, figure, is_chinese
+from ml.timeline.reading.account import Account
+from ml.triggers.measures import Measure
+
+_KINDS: dict[frozenset[Measure], LossKind] = {
+    frozenset({Measure.DEATHS}): "dead",
+    frozenset({Measure.MISSING}): "missing",
+    frozenset({Measure.DEATHS, Measure.MISSING}): "dead_or_missing",
+    frozenset({Measure.SERIOUS_INJURIES, Measure.MINOR_INJURIES}): "injured",
+    frozenset({Measure.SERIOUS_INJURIES}): "injured",
+    frozenset({Measure.MINOR_INJURIES}): "injured",
+    frozenset({Measure.EVACUATED}): "evacuated",
+    frozenset({Measure.ECONOMIC_LOSS}): "cost_yuan",
+}
+_MAY_HOLD_A_TOLL = re.compile("[死亡伤]|遇难|失[踪联]|疏散|转移|撤离|损失")
+_ADDS = re.compile(r"新增|另有|又有|又造成|再有|\b(?:more|another|further|additional)\b")
+
+_PEOPLE = (
+    r"(?:people|persons?|workers?|crew(?: ?members?|men)?|fire ?fighters?|residents?|seafarers?|sailors?|passengers?"
+    r"|employees?|staff|m[ae]n|wom[ae]n|guards?|drivers?|dockers?|operators?|others?|\w+m[ae]n)"
+)
+_GROUP = rf"(?:{FIGURE}|\b[Aa]n?\b)(?: of the {FIGURE})?(?: [a-z]+){{0,2}}? {_PEOPLE}\b"
+_COUNTED = rf"(?P<who>{_GROUP}(?: and {_GROUP})?|{FIGURE}(?: more)?)"
+_WERE = r"(?: (?:aboard|on board|from|at|in)(?: [\w/]+){1,4}?)?(?: (?:were|was|are|is|have|has|had|been|remain|still|reported|confirmed|also|\w+ly)){0,4}"  # fmt: skip
+_WORDS: dict[LossKind, tuple[str, str, str]] = {  # after a count, before one, and as a noun
+    "dead": ("killed|dead|died|lost their lives", "kill(?:ed|ing)|death toll (?:\\w+ ){1,2}?(?:to|at|of)", "fatalities|deaths?|casualties"),
+    "injured": ("injured|hurt|wounded|hospitali[sz]ed", "injur(?:ed|ing)", "injuries|casualties"),
+    "missing": ("missing|unaccounted", "(?!)", "(?!)"),
+    "evacuated": ("evacuated", "evacuat(?:ed|ing)|evacuation of", "evacuees"),
+}  # fmt: skip
+_ABOUT = r"(?:(?:about|around|some|at least|over|more than|nearly|approximately) )?"
+_ENGLISH = {
+    kind: re.compile(
+        rf"{_COUNTED}(?:{_WERE} (?:{after})| (?:{noun}))\b|\b(?:{before}) {_ABOUT}{_COUNTED.replace('who', 'whom')}(?!:| hours| minutes)"
+        rf"|(?P<none>\b(?i:no(?: \w+ or)? (?:{noun})|(?:nobody|no[- ]one){_WERE} (?:{after}))\b)(?! (?:\w+ ){{1,2}}on that)"
+    )
+    for kind, (after, before, noun) in _WORDS.items()
+}
+
+
+def read_losses(account: Account) -> Iterator[LossFinding]:
+    totals: dict[LossKind, float] = {}
+    for sentence in account.plain.sentences:
+        reader = _chinese if is_chinese(sentence.of(account.text)) else _english
+        for kind, amount, position in reader(account, sentence):
+            if _ADDS.search(account.text, *account.plain.clause_at(position)):
+                if kind not in totals:
+                    continue  # "two more" than a figure that another source gave
+                amount += totals[kind]
+            totals[kind] = amount
+            yield LossFinding(kind=kind, amount=amount, **account.cite(position))
+
+
+def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float, int]]:
+    words = sentence.of(account.text)
+    if not _MAY_HOLD_A_TOLL.search(words):
+        return
+    part_from = words.find("其中") % (len(words) + 1)
+    found: dict[tuple[LossKind, Span | None], dict[frozenset[Measure], tuple[float, int]]] = {}
+    for fact in understand(words).losses:
+        measures = frozenset(fact.measures)
+        if measures not in _KINDS or fact.forecast or not fact.span or fact.span.start >= part_from:
+            continue
+        span = Span(sentence.start + fact.span.start, sentence.start + fact.span.end)
+        if (
+            account.is_of_the_incident(span)
+            and fact.amount.low is not None
+            and not re.search("[瞒迟漏]报[^,]{0,8}人", fact.text)
+        ):
+            stamp = account.stamp_for(span.start)
+            found.setdefault((_KINDS[measures], stamp and stamp.span), {})[measures] = fact.amount.low, span.start
+    for (kind, _), parts in found.items():
+        # The badly and the slightly hurt add up, unless all the hurt are counted too.
+        whole = [part for measures, part in parts.items() if len(measures) > 1] or list(parts.values())
+        yield kind, sum(amount for amount, _ in whole), whole[0][1]
+
+
+def _english(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float, int]]:
+    for kind, pattern in _ENGLISH.items():
+        for match in pattern.finditer(account.text, *sentence):
+            span = Span(*match.span())
+            if match["none"] and account.is_of_the_incident(span):
+                yield kind, 0, span.start
+            elif not match["none"] and "casualties" not in match[0] and account.has_happened(span):
+                groups = (match["who"] or match["whom"]).split(" and ")
+                counts = [figure(count[0]) if (count := re.match(FIGURE, group)) else 1 for group in groups]
+                at = Span(*match.span("who" if match["who"] else "whom"))
+                if not any(stamp.span.overlaps(at) for stamp in account.stamps_in(sentence)):
+                    yield kind, sum(count or 0 for count in counts), span.start
