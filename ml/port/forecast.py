@@ -1,24 +1,27 @@
 """One forecast: a terminal and a scenario in, the four strategies' curves out.
 
-Only the engine that answers is imported, since torch and numba each take seconds to load.
+ml.port.advice adds the optimised schedule, which takes longer. Only the engine that answers is imported, since
+torch and numba each take seconds to load.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ml.port.cargo import CargoFire
-from ml.port.goods import UNKNOWN, Goods
+from ml.port.goods import Goods
 from ml.port.layouts.graph import build_graph
 from ml.port.layouts.layout import CREW_TYPES, KINDS, Layout
 from ml.port.layouts.plane import Floats
 from ml.port.metrics import resilience
-from ml.port.results import STRATEGIES, Engine, FacilityCurve, Forecast, Job, Safety, StrategyCurve
+from ml.port.results import STRATEGIES, Engine, FacilityCurve, Forecast, Job, StrategyCurve
+from ml.port.safety import safety_of
 from ml.port.scenario import Scenario
 from ml.port.simulator.incident import Incident, build_incident
 from ml.port.simulator.links import terrain_of
+from ml.port.simulator.rules import first_allowed_h
+from ml.port.snapshots import Snapshot
 from ml.port.stgnn.scope import out_of_scope
 from ml.port.strategies import ranks
 from portal.notices import Notice
@@ -47,24 +50,23 @@ def forecast(
     engine: Engine = "stgnn",
     model: "Stgnn | None" = None,
     goods: Mapping[str, Goods] | None = None,
+    snapshots: Sequence[Snapshot] = (),
 ) -> Forecast:
-    """Without `model`, the shipped one answers. `goods` are any that an admin has imported, by UN number."""
+    """Without `model`, the shipped one answers. `goods` are any that an admin has imported, by UN number.
+
+    With `snapshots` of a live incident, every strategy goes on from the last of them.
+    """
     graph = build_graph(layout)
-    incident = build_incident(terrain_of(graph), scenario, goods)
+    incident = build_incident(terrain_of(graph), scenario, goods, snapshots)
     orders = [ranks(incident, strategy) for strategy in STRATEGIES]
     notices = out_of_scope(incident) if engine == "stgnn" else []
     engine = "simulator" if notices else engine
     curves = _by_stgnn(incident, orders, model) if engine == "stgnn" else _by_simulator(incident, orders)
 
     strategies = {}
-    for strategy, order, (s, low, high) in zip(
-        STRATEGIES, orders, curves.s.round(DECIMALS).swapaxes(0, 1), strict=True
-    ):
-        jobs = [] if strategy in ("none", "random") else _crew_order(incident, order, curves)
-        prl, rt, ra = resilience(s)
-        strategies[str(strategy)] = StrategyCurve(
-            s=s.tolist(), low=low.tolist(), high=high.tolist(), prl=prl, rt=rt, ra=ra, order=jobs
-        )
+    for strategy, order, band in zip(STRATEGIES, orders, curves.s.swapaxes(0, 1), strict=True):
+        strategies[str(strategy)] = curve = curve_of(band)
+        curve.order = [] if strategy in ("none", "random") else _crew_order(incident, order, curves)
     facilities = zip(graph.ids, graph.kinds, graph.lonlat.round(7), curves.fi.round(DECIMALS).T.tolist(), strict=True)
     return Forecast(
         engine=engine,
@@ -73,21 +75,41 @@ def forecast(
             FacilityCurve(id=id_, kind=KINDS[kind], lon=lon, lat=lat, fi=fi) for id_, kind, (lon, lat), fi in facilities
         ],
         best_strategy=min(strategies, key=lambda name: strategies[name].ra),
-        safety=_safety(incident.cargo, scenario) if incident.cargo else None,
+        safety=safety_of(incident.cargo, scenario) if incident.cargo else None,
         assumptions=_assumptions(scenario),
-        notices=notices,
+        notices=notices + _unused(snapshots, scenario),
         runs=curves.runs,
+        rt_means="reopening" if scenario.closures else "restoration",
+        restarted_at_h=incident.restart_h or None,
     )
+
+
+def curve_of(band: Floats) -> StrategyCurve:
+    """From (3, T + 1): the mean, and the band's low and high edges."""
+    s, low, high = band.round(DECIMALS)
+    prl, rt, ra = resilience(s)
+    return StrategyCurve(s=s.tolist(), low=low.tolist(), high=high.tolist(), prl=prl, rt=rt, ra=ra)
+
+
+def band_of(runs: Floats) -> Floats:
+    """(3, T + 1) from every run's S(t)."""
+    mean, (low, high) = runs.mean(axis=0), np.quantile(runs, [0.05, 0.95], axis=0)
+    return np.stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
+
+
+def _unused(snapshots: Sequence[Snapshot], scenario: Scenario) -> list[Notice]:
+    hours = sorted(snapshot.hour for snapshot in snapshots if snapshot.hour > scenario.hours)
+    return [
+        Notice.of("Observations from hour %(hour)s on are past the end of the forecast, and were not used.", hour=hour)
+        for hour in hours[:1]
+    ]
 
 
 def _by_simulator(incident: Incident, orders: list[Floats]) -> Curves:
     from ml.port.simulator.runs import simulate
 
-    outcomes = simulate(incident, orders)
-    mean = np.array([outcome.s.mean(axis=0) for outcome in outcomes])
-    low, high = np.stack([np.quantile(outcome.s, [0.05, 0.95], axis=0) for outcome in outcomes], axis=1)
-    s = np.stack([mean, np.minimum(low, mean), np.maximum(high, mean)])
-    unaided = outcomes[0]
+    outcomes = simulate(incident, orders, detailed=1)
+    s, unaided = np.stack([band_of(outcome.s) for outcome in outcomes], axis=1), outcomes[0]
     return Curves(s, unaided.fi, unaided.damage, unaided.burning, runs=min(len(outcome.s) for outcome in outcomes))
 
 
@@ -112,12 +134,14 @@ def _crew_order(incident: Incident, order: Floats, curves: Curves) -> list[Job]:
     """The jobs that are likely to arise, by type of crew and in the strategy's order."""
     event, response = incident.event, incident.response
     unsafe_until = (np.arange(1, len(event.flux) + 1)[:, None] * event.barred.any(axis=0)).max(axis=0)
-    not_before = np.maximum(np.maximum(unsafe_until, event.inside_stand_off * event.all_clear_h), response.ready_h)
-    burns, breaks = curves.burning.max(axis=0) >= LIKELY, curves.damage.max(axis=0) >= LIKELY
+    earliest = np.maximum(unsafe_until, event.inside_stand_off * event.all_clear_h)
+    earliest = earliest.clip(min=max(response.ready_h, incident.restart_h))
+    burns, breaks = (series[incident.restart_h :].max(axis=0) >= LIKELY for series in (curves.burning, curves.damage))
     jobs = []
     for crew in np.unique(response.crew_types):
         suppress, repair = burns & (response.fought_by == crew), breaks & (response.repairer == crew)
-        nodes = np.flatnonzero(suppress | repair)
+        not_before = np.maximum(earliest, first_allowed_h(incident.rules, response.crew_types == crew, earliest))
+        nodes = np.flatnonzero((suppress | repair) & (not_before < np.inf))
         places = np.unique(order[nodes], return_inverse=True)[1] + 1
         jobs += [
             Job(
@@ -130,43 +154,6 @@ def _crew_order(incident: Incident, order: Floats, curves: Curves) -> list[Job]:
             for place, node in sorted(zip(places.tolist(), nodes.tolist(), strict=True))
         ]
     return jobs
-
-
-def _safety(fire: CargoFire, scenario: Scenario) -> Safety:
-    goods, un, warnings = fire.goods, scenario.cargo.un, []
-    if goods is UNKNOWN:
-        warnings.append(Notice.of("The cargo is not identified, so it is assumed to be explosive and toxic."))
-    if un and goods.un is None:
-        warnings.append(Notice.of("UN %(un)s is not in the table of goods. Look it up before acting.", un=un))
-    if fire.tnt_kg:
-        warnings.append(
-            Notice.of(
-                "The cargo can explode. No crew may come within %(metres)s m until the commander gives the all-clear.",
-                metres=round(np.ceil(fire.stand_off_m)),
-            )
-        )
-    if goods.water_reactive:
-        warnings.append(Notice.of("The cargo reacts with water. Do not put water on it."))
-    if goods.downwind_m:
-        warnings.append(
-            Notice.of(
-                "The fumes are toxic. Protect people up to %(metres)s m downwind.", metres=round(goods.downwind_m)
-            )
-        )
-    return Safety(
-        un=un,
-        goods=goods.name,
-        hazard_class=goods.hazard_class,
-        erg_guide=goods.erg_guide,
-        isolation_m=goods.isolation_m,
-        cordon_m=np.ceil(max(goods.fire_isolation_m, fire.stand_off_m)),
-        downwind_m=goods.downwind_m,
-        stand_off_m=np.ceil(fire.stand_off_m),
-        stand_off_until_h=round(fire.all_clear_h, 2),
-        tnt_equivalent_t=round(fire.tnt_kg / 1000, 3),
-        explosion_chance=round(fire.explosion_by_hour.sum(), 3),
-        warnings=warnings,
-    )
 
 
 def _assumptions(scenario: Scenario) -> dict[str, str | float | None]:

@@ -11,6 +11,7 @@ Strategy = Literal["none", "random", "centrality", "path_blocking"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 OPTIMISED = "optimised"  # the fifth curve, which ml.port.advice adds
 Action = Literal["suppress", "repair"]
+Cause = Literal["cargo", "blast", "storm", "observed", "fire", "spill", "dependency"]
 
 
 class Job(BaseModel):
@@ -88,7 +89,7 @@ class Optimisation(BaseModel):
 
 class Step(BaseModel):
     facility: str
-    cause: Literal["cargo", "blast", "storm", "observed", "fire", "spill", "dependency"]  # how the loss gets here
+    cause: Cause  # how the loss gets here
     hour: float  # when it typically does
 
 

@@ -150,6 +150,7 @@ class Scenario(Part):
     response_delay_h: Annotated[float, within("response_delay_h")] = 0
     hours: Annotated[int, within("hours")] = 24
     seed: Annotated[int, within("seed")] = 1
+    weights: Literal["betweenness", "capacity"] = "betweenness"  # of the facilities in S(t)
     crews: dict[CrewType, Annotated[int, within("crews")]] = {}  # in place of the terminal's own numbers
     closures: tuple[Closure, ...] = Field(default=(), max_length=MAX_ORDERS)
     pins: tuple[Pin, ...] = Field(default=(), max_length=MAX_ORDERS)

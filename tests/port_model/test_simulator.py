@@ -5,8 +5,8 @@ from pytest import approx
 
 from ml.port.layouts.layout import Crew, CrewType, Kind
 from ml.port.metrics import resilience_area
-from ml.port.simulator.crews import route_m
 from ml.port.simulator.hours import run_all
+from ml.port.simulator.routes import route_m
 from ml.port.simulator.runs import simulate
 from ml.port.strategies import ranks
 
@@ -93,11 +93,13 @@ def test_a_route_goes_round_a_blocked_road(draw, incident):
     corners = [(0, 0), (100, 0), (200, 0), (300, 0), (300, 200), (0, 200), (0, 0)]
     ring = incident(draw({f"road-{side}": shapely.LineString(corners[side : side + 2]) for side in range(6)}))
     passable = np.ones(6, dtype=bool)
-    assert route_m(ring.response, passable, 0, 2) == approx(200, abs=0.1)
+    assert route_m(ring.response.roads, ring.response.xy, passable, 0, 2) == approx(200, abs=0.1)
     passable[1] = False
-    assert route_m(ring.response, passable, 0, 2) == approx(2 * np.hypot(50, 100) + 2 * np.hypot(150, 100), abs=0.1)
+    assert route_m(ring.response.roads, ring.response.xy, passable, 0, 2) == approx(
+        2 * np.hypot(50, 100) + 2 * np.hypot(150, 100), abs=0.1
+    )
     passable[4] = False
-    assert route_m(ring.response, passable, 0, 2) == np.inf
+    assert route_m(ring.response.roads, ring.response.xy, passable, 0, 2) == np.inf
 
 
 def test_a_crane_is_repaired_at_table_3s_rate_unless_the_terminal_has_its_own(draw, incident):

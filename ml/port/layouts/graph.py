@@ -131,13 +131,13 @@ def _capacity_weights(kinds: Indices, areas: Floats) -> Floats:
 def _crews(layout: Layout, index: dict[str, int], site: Site, outside: Flags) -> tuple[Indices, Indices]:
     crews: list[tuple[int, int]] = []
     for crew in layout.crews_or_usual():
-        bases = [index[crew.base]] if crew.base else _usual_bases(crew.type, site, outside)
+        bases = [index[crew.base]] if crew.base else usual_bases(crew.type, site, outside)
         crews += [(CREW_TYPES.index(crew.type), bases[number % len(bases)]) for number in range(crew.count)]
     table = np.array(sorted(crews), dtype=np.int64).reshape(-1, 2)
     return table[:, 0].copy(), table[:, 1].copy()
 
 
-def _usual_bases(crew_type: CrewType, site: Site, outside: Flags) -> list[int]:
+def usual_bases(crew_type: CrewType, site: Site, outside: Flags) -> list[int]:
     """Fire stations, nearest first. With none, help comes in from the port's far edge, which is the cautious guess."""
     distances = np.linalg.norm(site.xy - site.xy[~outside].mean(axis=0), axis=1).round()
     stations = np.flatnonzero(site.mask([Kind.FIRE_STATION]))

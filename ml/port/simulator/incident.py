@@ -3,7 +3,7 @@
 N facilities, T hours, C crews. The parts are named tuples so that compiled code can take them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +18,10 @@ from ml.port.physics.fire import tank_failure_flux_kw_m2, weather_factors
 from ml.port.scenario import Scenario
 from ml.port.simulator.events import Event, fire_event, storm_event
 from ml.port.simulator.links import Links, Terrain
+from ml.port.simulator.rules import Rules, StandOff, rules_of, stand_off_of, with_closures, with_crews
+from ml.port.simulator.sightings import Sighting, sightings_of, with_observed_weather
 from ml.port.simulator.traits import NO_CREW, TRAITS, crew_for, trait
+from ml.port.snapshots import Snapshot
 
 # All assumed. A higher level brings outside help, which we count as faster work: (pace, hours to turn out).
 RESPONSE_LEVELS = {"IV": (0.75, 1.0), "III": (1.0, 0.5), "II": (1.3, 0.35), "I": (1.6, 0.25)}
@@ -74,11 +77,26 @@ class Incident:
     fuel: Fuel
     spread: Spread
     response: Response
+    stand_off: StandOff
+    rules: Rules
+    sightings: tuple[Sighting, ...]
+
+    @property
+    def weights(self) -> Floats:
+        """(N,) for S(t)."""
+        return self.graph.capacity_weights if self.scenario.weights == "capacity" else self.graph.weights
+
+    @property
+    def restart_h(self) -> int:
+        """The hour of the last snapshot, or 0."""
+        return self.sightings[-1].hour if self.sightings else 0
 
 
-def build_incident(terrain: Terrain, scenario: Scenario, goods: Mapping[str, Goods] | None = None) -> Incident:
-    """`goods` are any that an admin has imported, by UN number."""
-    graph = terrain.graph
+def build_incident(
+    terrain: Terrain, scenario: Scenario, goods: Mapping[str, Goods] | None = None, snapshots: Sequence[Snapshot] = ()
+) -> Incident:
+    """`goods` are any that an admin has imported, by UN number. Raises InputError for an order that cannot stand."""
+    graph, scenario = with_crews(terrain.graph, scenario.crews), with_observed_weather(scenario, snapshots)
     speeds, bearings, temperatures = (
         np.array(scenario.weather.series(name, scenario.hours), dtype=float)
         for name in ("wind_speed_ms", "wind_from_deg", "temperature_c")
@@ -91,12 +109,25 @@ def build_incident(terrain: Terrain, scenario: Scenario, goods: Mapping[str, Goo
     )
     if scenario.storm:
         cargo, gaps, event = None, np.full(len(graph), np.inf), storm_event(graph, scenario.storm, scenario.hours)
+        stand_off = StandOff(np.zeros(2), 0.0, terrain.roads)
     else:
         assert scenario.origin is not None  # the scenario has checked it
         cargo, origin = cargo_fire(scenario, goods), graph.locate(scenario.origin)
         gaps, event = graph.gaps_from(origin), fire_event(graph, cargo, origin, winds, weather)
-    fuel = _fuel(graph, scenario, gaps)
-    return Incident(graph, scenario, cargo, gaps, event, fuel, spread, _response(terrain, scenario, event))
+        stand_off = stand_off_of(graph, terrain.roads, origin, cargo.stand_off_m)
+    return Incident(
+        graph,
+        scenario,
+        cargo,
+        gaps,
+        with_closures(event, graph, scenario, gaps),
+        _fuel(graph, scenario, gaps),
+        spread,
+        _response(graph, terrain.roads, scenario, event),
+        stand_off,
+        rules_of(graph, scenario, event),
+        sightings_of(graph, snapshots, scenario.hours),
+    )
 
 
 def _fuel(graph: TerminalGraph, scenario: Scenario, origin_gaps: Floats) -> Fuel:
@@ -116,8 +147,7 @@ def _fuel(graph: TerminalGraph, scenario: Scenario, origin_gaps: Floats) -> Fuel
     )
 
 
-def _response(terrain: Terrain, scenario: Scenario, event: Event) -> Response:
-    graph = terrain.graph
+def _response(graph: TerminalGraph, roads: Links, scenario: Scenario, event: Event) -> Response:
     pace, turn_out_h = RESPONSE_LEVELS[scenario.response_level]
     rates = np.array([graph.repair_rates.get(kind, TRAITS[kind].repair_per_h) for kind in KINDS])
     is_road = graph.mask([Kind.ROAD])
@@ -134,5 +164,5 @@ def _response(terrain: Terrain, scenario: Scenario, event: Event) -> Response:
         lost_above=trait("lost_above", graph.kinds),
         is_road=is_road,
         xy=np.ascontiguousarray(graph.xy),
-        roads=terrain.roads,
+        roads=roads,
     )

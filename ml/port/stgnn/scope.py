@@ -38,6 +38,12 @@ def out_of_scope(incident: Incident) -> list[Notice]:
         )
     if any(rate != TRAITS[kind].repair_per_h for kind, rate in graph.repair_rates.items()):
         reasons.append(Notice.of("The simulator answered: the STGNN is not trained on this terminal's repair rates."))
+    if incident.sightings:
+        reasons.append(Notice.of("The simulator answered: the STGNN cannot go on from observations."))
+    if scenario.closures or scenario.pins or scenario.exclusions:
+        reasons.append(Notice.of("The simulator answered: the STGNN is not trained on closures, pins or exclusions."))
+    if scenario.weights != "betweenness":
+        reasons.append(Notice.of("The simulator answered: the STGNN is not trained on capacity weights."))
 
     checks: list[tuple[str, list[float], tuple[float, float]]] = [
         ("hours", [scenario.hours], (1, HOURS)),
