@@ -12,6 +12,7 @@ class Purpose(models.TextChoices):
     NARRATIVE = "narrative", _("Incident narrative")
     EVIDENCE = "evidence", _("Incident attachment")
     OBSERVATION = "observation", _("Observation at a terminal")
+    LABELLED = "labelled", _("Imported labelled text")
 
 
 def stored_name(document: "Document", filename: str) -> str:
