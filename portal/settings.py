@@ -35,9 +35,13 @@ INSTALLED_APPS = [
     "cases.incidents",
     "cases.extraction",
     "cases.review",
+    "cases.discussion",
+    "cases.history",
+    "cases.exchange",
     "cases.library",
     "cases.terminals",
     "cases.forecasts",
+    "cases.studies",
     "cases.sample",
     "portal.web.apps.PanelConfig",
     "django.contrib.auth",
@@ -103,6 +107,9 @@ Q_CLUSTER = cluster_settings()
 LLM_URL = env.str("BREAKWATER_LLM_URL", default="").strip()
 LLM_MODEL = env.str("BREAKWATER_LLM_MODEL", default="").strip()
 LLM_KEY = os.environ.get("BREAKWATER_LLM_KEY", "").strip()  # `env` would read a leading $ as another variable's name
+
+# The share of decisions that go, blind, to a second regulator.
+SECOND_REVIEW_SHARE = env.float("BREAKWATER_SECOND_REVIEW_SHARE", default=0.05)
 
 # People
 

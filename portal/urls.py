@@ -13,9 +13,12 @@ api: list[URLPattern | URLResolver] = [
     path("", include("cases.incidents.api")),
     path("", include("cases.extraction.api")),
     path("", include("cases.review.api")),
+    path("", include("cases.discussion.api")),
+    path("", include("cases.history.api")),
     path("", include("cases.library.api")),
     path("", include("cases.terminals.api")),
     path("", include("cases.forecasts.api")),
+    path("", include("cases.studies.api")),
 ]
 
 urlpatterns = [
@@ -30,10 +33,14 @@ urlpatterns = [
     path("documents/", include("cases.sources.urls")),
     path("incidents/", include("cases.incidents.urls")),
     path("incidents/", include("cases.extraction.urls")),
+    path("labels/", include("cases.exchange.urls")),
+    path("history/", include("cases.history.urls")),
+    path("discussion/", include("cases.discussion.urls")),
     path("review/", include("cases.review.urls")),
     path("plans/", include("cases.library.urls")),
     path("terminals/", include("cases.terminals.urls")),
     path("forecasts/", include("cases.forecasts.urls")),
+    path("studies/", include("cases.studies.urls")),
     path("admin/", admin.site.urls),
     path("api/", include((api, "api"))),
 ]

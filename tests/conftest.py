@@ -1,6 +1,9 @@
 """One small cast: a terminal that files to a bureau, and a stranger to both."""
 
+from importlib import import_module
+
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
@@ -71,3 +74,17 @@ def worked(django_capture_on_commit_callbacks):
             return action()
 
     return work
+
+
+@pytest.fixture(autouse=True)
+def _let_django_empty_the_audit_trail(request):
+    """A test that really commits ends by emptying every table, which the trail's triggers would refuse."""
+    marker = request.node.get_closest_marker("django_db")
+    commits = "transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))
+    if commits:
+        request.getfixturevalue("transactional_db")
+    yield
+    if commits:
+        with connection.cursor() as cursor:
+            for statement in import_module("portal.audit.migrations.0002_append_only").DROP[connection.vendor]:
+                cursor.execute(statement)

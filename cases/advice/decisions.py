@@ -17,6 +17,8 @@ from ml.plans.structure import Duty, Ladder, PlanStructure, Quote, Rung, Trigger
 from ml.triggers.compiling import compile_trigger
 from ml.triggers.conditions import Judgement
 
+INCIDENT_FACTS = (Relation.HAS_LOSS, Relation.HITS)  # the triples of an incident that bear on its level
+
 
 class Overruling(NamedTuple):
     """A triple as it was proposed, and what a regulator put in its place: nothing, if it was rejected."""

@@ -1,21 +1,28 @@
 """A stored recommendation, arranged for the incident page, with how far each part has been reviewed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from cases.advice.decisions import speaks_for_duty, speaks_for_level
 from cases.advice.graph import answer_figure
+from cases.discussion.blind import blind_to
 from cases.incidents.models import Advice
 from cases.sources.highlighting import highlight
 from graphs.ontology.relations import Relation
 from graphs.ontology.terms import Level
 from graphs.plans.models import Plan, PlanStatus
-from graphs.proposals.content import TripleContent
+from graphs.proposals.content import TripleContent, mention_span
 from graphs.proposals.models import Kind, Status
+from graphs.spans import Span
 from ml.matching.recommendation import PlanAdvice, Recommendation, TriggerFinding
 from ml.plans.structure import Duty
+from portal.accounts.models import User
+
+STRETCH = 128  # characters
 
 
 class Review(NamedTuple):
@@ -24,22 +31,28 @@ class Review(NamedTuple):
 
 
 class Reviews:
-    """The triples of one plan that still stand."""
+    """The triples of one plan that still stand, indexed by the stretches of text that their objects touch."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, viewer: User | None) -> None:
         standing = plan.document.proposals.filter(kind=Kind.TRIPLE).exclude(status=Status.REJECTED)
-        self._triples = list(standing.order_by("id").values_list("id", "status", "content"))
+        # To someone who may be asked for a blind second review, the item looks undecided.
+        veiled = set(standing.filter(pk__in=blind_to(viewer)).values_list("id", flat=True)) if viewer else set()
+        self._near: dict[int, list[tuple[Review, TripleContent]]] = defaultdict(list)
+        for pk, status, triple in standing.values_list("id", "status", "content"):
+            review = Review(status == Status.APPROVED and pk not in veiled, pk)
+            for stretch in _stretches(mention_span(triple["object"])):
+                self._near[stretch].append((review, triple))
 
-    def _of(self, speaks: Callable[[TripleContent], bool]) -> Review:
-        found = [(status == Status.APPROVED, pk) for pk, status, triple in self._triples if speaks(triple)]
-        return Review(*min(found)) if found else Review(False, None)
+    def _of(self, span: Span, speaks: Callable[[TripleContent], bool]) -> Review:
+        found = (review for stretch in _stretches(span) for review, triple in self._near[stretch] if speaks(triple))
+        return min(found, default=Review(False, None))
 
     def finding(self, finding: TriggerFinding) -> dict[str, Any]:
-        review = self._of(lambda triple: speaks_for_level(triple, Relation.TRIGGERED_BY, finding.level, finding.span))
-        return {"finding": finding, "review": review}
+        speaks = partial(speaks_for_level, relation=Relation.TRIGGERED_BY, level=finding.level, span=finding.span)
+        return {"finding": finding, "review": self._of(finding.span, speaks)}
 
     def duty(self, duty: Duty) -> dict[str, Any]:
-        return {"duty": duty, "review": self._of(lambda triple: speaks_for_duty(triple, duty))}
+        return {"duty": duty, "review": self._of(duty.span, partial(speaks_for_duty, duty=duty))}
 
     def by_body(self, duties: Iterable[Duty]) -> list[dict[str, Any]]:
         bodies: dict[str, list[dict[str, Any]]] = {}
@@ -48,7 +61,11 @@ class Reviews:
         return [{"name": name, "duties": held} for name, held in bodies.items()]
 
 
-def advice_context(advice: Advice, chosen: str | None) -> dict[str, Any]:
+def _stretches(span: Span) -> range:
+    return range(span.start // STRETCH, span.end // STRETCH + 1)
+
+
+def advice_context(advice: Advice, chosen: str | None, viewer: User | None = None) -> dict[str, Any]:
     """`chosen` is the key of the plan to show in full; without it, the governing plan is."""
     recommendation = Recommendation.model_validate(advice.content)
     situation, plans = recommendation.situation, recommendation.plans
@@ -62,15 +79,15 @@ def advice_context(advice: Advice, chosen: str | None) -> dict[str, Any]:
     }
     if shown is None:
         return context
-    answer = _answer(shown) | {"governs": shown is plans[0]}
+    answer = _answer(shown, viewer) | {"governs": shown is plans[0]}
     if shown.level not in list(Level):  # a level that is met must not hide behind a plan that has none
         answer["others_met"] = [plan for plan in plans if plan.level in list(Level)]
     return context | {"answer": answer, "figure": answer_figure(title, answer)}
 
 
-def _answer(advice: PlanAdvice) -> dict[str, Any]:
+def _answer(advice: PlanAdvice, viewer: User | None) -> dict[str, Any]:
     plan = Plan.objects.select_related("document").defer("document__text").get(pk=advice.key)
-    reviews = Reviews(plan)
+    reviews = Reviews(plan, viewer)
     level = advice.provisional or advice.level
     own = [duty for duty in advice.duties if level in duty.stated_levels]
     # A plan that repeats a duty at every level should not have it listed four times.

@@ -7,10 +7,9 @@ from zoneinfo import ZoneInfo
 
 from django.db.models import Q
 
-from cases.advice.decisions import Overruling, overrule
+from cases.advice.decisions import INCIDENT_FACTS, Overruling, overrule
 from cases.incidents.models import Advice, Incident
 from cases.library.selectors import plans_in_force, structures_of
-from graphs.ontology.relations import Relation
 from graphs.plans.models import Plan, PlanStatus
 from graphs.proposals.content import mention_span
 from graphs.proposals.models import Kind, Proposal, Status
@@ -85,8 +84,9 @@ def levels_now(incidents: Iterable[Incident], organisation: Organisation) -> dic
 
 
 def _situation(incident: Incident) -> Situation:
-    # 明天上午 counts from the latest update, whose facts matter most.
+    # 明天上午 counts from the latest update, whose facts matter most, or from the day of a past event.
     written = incident.documents.filter(purpose=Purpose.NARRATIVE).values_list("created_at", flat=True).latest("id")
+    written = written if incident.is_live else incident.began_at
     now = written.astimezone(ZoneInfo(incident.organisation.time_zone))
     situation = understand(incident.account(_without_rejected_facts), now=now)
     situation.text = incident.account()
@@ -95,11 +95,11 @@ def _situation(incident: Incident) -> Situation:
 
 def _without_rejected_facts(document: Document) -> str:
     """Blank out each loss or place that only rejected triples speak for. The length stays, and so do the spans."""
-    stated = document.proposals.filter(kind=Kind.TRIPLE, content__relation__in=[Relation.HAS_LOSS, Relation.HITS])
+    stated = document.proposals.filter(kind=Kind.TRIPLE, content__relation__in=INCIDENT_FACTS)
     spans = [(proposal.status, mention_span(proposal.content["object"])) for proposal in stated]
     standing = [span for status, span in spans if status != Status.REJECTED]
     text = document.text
-    for _, span in spans:
-        if not any(span.overlaps(other) for other in standing):
+    for status, span in spans:
+        if status == Status.REJECTED and not any(span.overlaps(other) for other in standing):
             text = text[: span.start] + "，" * (span.end - span.start) + text[span.end :]
     return text

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from cases.advice.decisions import speaks_for_duty, speaks_for_level
+from cases.advice.decisions import INCIDENT_FACTS, speaks_for_duty, speaks_for_level
 from cases.incidents.models import Advice, Incident
 from graphs.ontology.relations import Relation
 from graphs.plans.models import Plan
@@ -15,8 +15,6 @@ from graphs.proposals.models import Kind, Proposal, Status
 from graphs.sources.models import Purpose
 from ml.matching.recommendation import PlanAdvice, Recommendation
 from portal.audit.models import AuditEvent
-
-INCIDENT_FACTS = (Relation.HAS_LOSS, Relation.HITS)  # the triples of an incident that bear on its level
 
 
 def withdrawals_by_advice(incident: Incident, records: Sequence[Advice]) -> dict[int, list[Proposal]]:

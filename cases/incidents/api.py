@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -10,9 +11,16 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from cases.advice.services import advice_current
-from cases.incidents.models import NARRATIVE_MAX_LENGTH, Incident
-from cases.incidents.services import incident_file, incident_update
+from cases.advice.withdrawals import withdrawals_by_advice
+from cases.incidents.activity import activity_of
+from cases.incidents.drafts import draft_discard, draft_file, draft_save
+from cases.incidents.filters import IncidentFilter
+from cases.incidents.importing.api import ImportViewSet
+from cases.incidents.life import REASON_MAX_LENGTH, Move, check_may_move, incident_move
+from cases.incidents.models import NARRATIVE_MAX_LENGTH, Advice, Incident, State
+from cases.incidents.services import incident_amend, incident_file, incident_update
 from graphs.sources.models import Document
+from graphs.terminals.models import Terminal
 from ml.matching.recommendation import Recommendation
 from portal.accounts.models import Role
 from portal.jobs.models import JobStatus
@@ -21,7 +29,7 @@ from portal.web.wording import say
 
 
 class SourceSerializer(serializers.ModelSerializer[Document]):
-    extraction = serializers.ChoiceField(JobStatus.choices, source="job.status", read_only=True)
+    extraction = serializers.ChoiceField(JobStatus.choices, source="job.status", default="done", read_only=True)
     error = serializers.SerializerMethodField()
 
     class Meta:
@@ -33,62 +41,189 @@ class SourceSerializer(serializers.ModelSerializer[Document]):
 
 
 class IncidentSerializer(serializers.ModelSerializer[Incident]):
-    extraction = serializers.ChoiceField(JobStatus.choices, read_only=True)
+    extraction = serializers.ChoiceField(JobStatus.choices, read_only=True, allow_null=True)
     organisation = serializers.StringRelatedField[Any]()
     filed_by = serializers.StringRelatedField[Any]()
     documents = SourceSerializer(many=True, read_only=True)
 
     class Meta:
         model = Incident
-        fields = ["id", "title", "narrative", "extraction", "documents", "organisation", "filed_by", "created_at"]
+        fields = [
+            *("id", "title", "narrative", "state", "occurred_at", "is_live", "terminal", "label"),
+            *("extraction", "documents", "organisation", "filed_by", "created_at"),
+        ]
 
 
 class UpdateSerializer(serializers.Serializer[Any]):
-    narrative = serializers.CharField(max_length=NARRATIVE_MAX_LENGTH, default="", allow_blank=True)
+    narrative = serializers.CharField(max_length=NARRATIVE_MAX_LENGTH, required=False, allow_blank=True)
     attachments = serializers.ListField(child=serializers.FileField(allow_empty_file=True), required=False)
 
 
-class FilingSerializer(UpdateSerializer):
+class DraftSerializer(UpdateSerializer):
     title = serializers.CharField(max_length=200)
+    occurred_at = serializers.DateTimeField(required=False, allow_null=True)
+    # Allowing null keeps a multipart body without this field from meaning "false".
+    is_live = serializers.BooleanField(required=False, allow_null=True, help_text="False for a past event.")
+    terminal = serializers.IntegerField(required=False, allow_null=True, min_value=1, max_value=2**63 - 1)
+
+    def validate_is_live(self, is_live: bool | None) -> bool:
+        return is_live is not False
+
+    def validate_terminal(self, key: int | None) -> Terminal | None:
+        terminal = Terminal.objects.for_user(self.context["actor"]).without_layouts().filter(pk=key or 0).first()
+        if key and not terminal:
+            raise serializers.ValidationError(gettext("It does not exist, or belongs to another organisation."))
+        return terminal
+
+
+class FilingSerializer(DraftSerializer):
     narrative = serializers.CharField(max_length=NARRATIVE_MAX_LENGTH)
 
 
+class MoveSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField(max_length=REASON_MAX_LENGTH, default="", allow_blank=True)
+
+
+class ActivitySerializer(serializers.Serializer[Any]):
+    at = serializers.DateTimeField()
+    who = serializers.CharField()
+    action = serializers.CharField()
+    what = serializers.CharField()
+    details = serializers.ListField(child=serializers.CharField())
+
+
 class IncidentViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSet):
-    """The incidents of the caller's organisation, and those filed to it."""
+    """The incidents of the caller's organisation, and those filed to it. `?state=draft` lists the caller's drafts."""
 
-    queryset = Incident.objects.with_documents()
+    queryset = Incident.objects.all()
     serializer_class = IncidentSerializer
+    filterset_class = IncidentFilter
 
-    def _given(self, input_class: type[UpdateSerializer]) -> Any:
+    def get_queryset(self) -> QuerySet[Incident]:
+        if getattr(self, "swagger_fake_view", False):
+            return Incident.objects.none().with_start()
+        incidents = Incident.objects.with_start().with_documents()
+        lists_filed = self.action == "list" and self.request.GET.get("state") != State.DRAFT
+        hides_drafts = lists_filed or self.action == "recommendation"
+        return incidents.for_user(self.actor) if hides_drafts else incidents.with_drafts_of(self.actor)
+
+    def _given(self, input_class: type[UpdateSerializer], *, partial: bool = False) -> Any:
         self.actor.require(Role.OPERATOR)
-        given = input_class(data=self.request.data)
+        given = input_class(data=self.request.data, partial=partial, context={"actor": self.actor})
         given.is_valid(raise_exception=True)
         return given.validated_data
 
-    def _created(self, incident: Incident) -> Response:
-        return Response(IncidentSerializer(self.get_queryset().get(pk=incident.pk)).data, status.HTTP_201_CREATED)
+    def _show(self, incident: Incident, code: int = status.HTTP_200_OK) -> Response:
+        return Response(IncidentSerializer(self.get_queryset().get(pk=incident.pk)).data, code)
 
     @extend_schema(request=FilingSerializer)
     def create(self, request: Request) -> Response:
         """File an incident and queue its extraction. Attachments need a multipart body."""
-        return self._created(incident_file(actor=self.actor, **self._given(FilingSerializer)))
+        return self._show(incident_file(actor=self.actor, **self._given(FilingSerializer)), status.HTTP_201_CREATED)
+
+    @extend_schema(request=DraftSerializer, responses={201: IncidentSerializer})
+    @action(["post"], detail=False)
+    def drafts(self, request: Request) -> Response:
+        """Start a draft, which only the caller sees."""
+        return self._show(draft_save(actor=self.actor, **self._given(DraftSerializer)), status.HTTP_201_CREATED)
+
+    @extend_schema(request=DraftSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Change a draft, or correct the `occurred_at`, `is_live` or `terminal` of a filed incident."""
+        incident = self.get_object()
+        changes = self._given(DraftSerializer, partial=True)
+        if incident.state == State.DRAFT:
+            draft_save(actor=self.actor, draft=incident, **changes)
+        else:
+            incident_amend(actor=self.actor, incident=incident, **changes)
+        return self._show(incident)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Discard a draft. A filed incident is never deleted."""
+        draft_discard(actor=self.actor, draft=self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def file(self, request: Request, pk: str) -> Response:
+        """File a draft."""
+        draft = self.get_object()
+        draft_file(actor=self.actor, draft=draft)
+        return self._show(draft)
 
     @extend_schema(request=UpdateSerializer, responses={201: IncidentSerializer})
     @action(["post"], detail=True)
     def updates(self, request: Request, pk: str) -> Response:
-        """Add later facts or files."""
+        """Add later facts or files. This reopens an approved or closed incident."""
         incident = self.get_object()
         incident_update(actor=self.actor, incident=incident, **self._given(UpdateSerializer))
-        return self._created(incident)
+        return self._show(incident, status.HTTP_201_CREATED)
+
+    def _move(self, move: Move) -> Response:
+        incident = self.get_object()
+        check_may_move(self.actor, incident, move)
+        given = MoveSerializer(data=self.request.data)
+        given.is_valid(raise_exception=True)
+        incident_move(actor=self.actor, incident=incident, move=move, **given.validated_data)
+        return self._show(incident)
+
+    @extend_schema(request=MoveSerializer)
+    @action(["post"], detail=True)
+    def review(self, request: Request, pk: str) -> Response:
+        """Start its review, as the first decision on one of its items also does."""
+        return self._move(Move.REVIEW)
+
+    @extend_schema(request=MoveSerializer)
+    @action(["post"], detail=True)
+    def approve(self, request: Request, pk: str) -> Response:
+        """For a regulator who added nothing to it. 409 while an item or a question is open."""
+        return self._move(Move.APPROVE)
+
+    @extend_schema(request=MoveSerializer)
+    @action(["post"], detail=True)
+    def close(self, request: Request, pk: str) -> Response:
+        """Closing before approval takes a regulator and a reason."""
+        return self._move(Move.CLOSE)
+
+    @extend_schema(request=MoveSerializer)
+    @action(["post"], detail=True)
+    def reopen(self, request: Request, pk: str) -> Response:
+        """Takes a reason."""
+        return self._move(Move.REOPEN)
+
+    @extend_schema(responses=ActivitySerializer(many=True))
+    @action(["get"], detail=True, pagination_class=None, filter_backends=[])
+    def activity(self, request: Request, pk: str) -> Response:
+        """What happened to it, newest first."""
+        return Response(ActivitySerializer(activity_of(self.get_object(), self.actor), many=True).data)
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
-    @action(["get"], detail=True)
+    @action(["get"], detail=True, filter_backends=[])
     def recommendation(self, request: Request, pk: str) -> Response:
-        """The plans that apply, best first, in the JSON of `breakwater recommend`."""
-        advice = advice_current(incident=self.get_object(), organisation=self.actor.organisation)
-        return Response({"id": advice.pk, **Recommendation.model_validate(advice.content).summary(gettext)})
+        """The plans that apply, best first, in the JSON of `breakwater recommend`.
+
+        `withdrawn` lists the proposals whose approval it used and that have lost it since.
+        """
+        return Response(_advice_json(advice_current(incident=self.get_object(), organisation=self.actor.organisation)))
+
+
+class AdviceViewSet(OwnedViewSet):
+    queryset = Advice.objects.all()
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        """A recommendation as it was given, with the approvals that have been `withdrawn` since."""
+        return Response(_advice_json(self.get_object()))
+
+
+def _advice_json(advice: Advice) -> dict[str, Any]:
+    withdrawn = withdrawals_by_advice(advice.incident, [advice]).get(advice.pk, [])
+    summary = Recommendation.model_validate(advice.content).summary(gettext)
+    return {"id": advice.pk, **summary, "withdrawn": [proposal.pk for proposal in withdrawn]}
 
 
 router = SimpleRouter()
 router.register("incidents", IncidentViewSet)
+router.register("incident-imports", ImportViewSet)
+router.register("recommendations", AdviceViewSet)
 urlpatterns = router.urls

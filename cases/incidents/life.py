@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from cases.discussion.models import Comment
 from cases.incidents.models import AWAITING_APPROVAL, Incident, State
 from graphs.proposals.models import Proposal, Status
 from portal.accounts.models import Role, User
@@ -72,7 +73,7 @@ def obstacles_to_approval(incident: Incident) -> list[Notice]:
         found.append(Notice.of("Its sources are still being read."))
     if pending := items.filter(status=Status.PENDING).count():
         found.append(Notice.of("Items that await review: %(count)s.", count=pending))
-    if incident.comments.filter(is_question=True, answer=None).exists() or items.filter(on_hold=True).exists():
+    if Comment.objects.about(incident).open_questions().exists():
         found.append(Notice.of("A question to the operator has no answer yet."))
     return found
 

@@ -56,6 +56,11 @@ class IncidentQuerySet(OwnedQuerySet["Incident"]):
         """Add `start`, which is `began_at` for the database to filter and sort by."""
         return self.annotate(start=Coalesce("occurred_at", "created_at"))
 
+    def urgent_first(self) -> Self:
+        """Live incidents, and then the rest, each by when they happened."""
+        is_over = models.Q(is_live=False) | models.Q(state=State.CLOSED)
+        return self.with_start().order_by(models.Case(models.When(is_over, then=1), default=0), "-start", "-id")
+
     def with_documents(self) -> "IncidentQuerySet":
         documents = Document.objects.select_related("job").defer("text").order_by("id")
         return self.select_related("filed_by", "organisation").prefetch_related(models.Prefetch("documents", documents))
@@ -116,7 +121,7 @@ class Incident(Owned):
         states = {JobStatus(document.job.status) for document in self.documents.all() if document.job}
         if JobStatus.FAILED in states:
             return JobStatus.FAILED
-        return states.pop() if len(states) == 1 else JobStatus.RUNNING
+        return JobStatus.RUNNING if len(states) > 1 else next(iter(states), JobStatus.DONE)
 
 
 class DraftFile(models.Model):

@@ -1,24 +1,30 @@
+"""Filing an incident, and adding to it. `life` moves it from state to state."""
+
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext
 
+from cases.extraction.services import extraction_start
+from cases.incidents.life import incident_lock, incident_reopen_for_news, tell_reviewers
 from cases.incidents.models import Incident
-from cases.sources.services import document_prepare, document_typed
+from cases.sources.services import MAX_VIDEO_BYTES, document_typed, evidence_prepare
 from graphs.sources.models import Document, Purpose
 from graphs.terminals.models import Terminal
-from ml.documents.formats import check_size
+from ml.documents.limits import MEGABYTE
 from ml.matching.understanding import MAX_LENGTH
 from portal.accounts.models import Role, User
 from portal.accounts.scope import ownership
 from portal.audit.services import audit
-from portal.jobs.queues import Queue
-from portal.jobs.services import job_enqueue
-from portal.notices import InputError
+from portal.notices import InputError, Notice
 
 MAX_ATTACHMENTS = 20
+
+Uploads = Sequence[File[bytes]]
 
 
 def incident_file(
@@ -26,7 +32,7 @@ def incident_file(
     actor: User,
     title: str,
     narrative: str,
-    attachments: Sequence[UploadedFile[bytes]] = (),
+    attachments: Uploads = (),
     occurred_at: datetime | None = None,
     is_live: bool = True,
     terminal: Terminal | None = None,
@@ -37,31 +43,64 @@ def incident_file(
     incident = Incident(title=title, narrative=narrative, **ownership(actor.organisation, actor))
     incident.occurred_at, incident.is_live, incident.terminal, incident.label = occurred_at, is_live, terminal, label
     incident.full_clean()
-    documents = _documents(actor, incident, narrative, attachments)
+    documents = documents_prepare(actor, incident, narrative, attachments)
     with transaction.atomic():
-        incident.save()
-        _attach(incident, documents)
-        audit(actor, "incident.file", incident, after={"title": title, "documents": [doc.pk for doc in documents]})
+        filing_store(actor, incident, documents)
     return incident
 
 
-def incident_update(
-    *, actor: User, incident: Incident, narrative: str = "", attachments: Sequence[UploadedFile[bytes]] = ()
-) -> None:
+def filing_store(actor: User, incident: Incident, documents: list[Document]) -> None:
+    incident.save()
+    _attach(incident, documents)
+    audit(actor, "incident.file", incident, after={"title": incident.title, "documents": _keys(documents)})
+    tell_reviewers(actor, incident, Notice.of("%(name)s filed “%(title)s”.", name=actor.username, title=incident.title))
+
+
+def incident_update(*, actor: User, incident: Incident, narrative: str = "", attachments: Uploads = ()) -> None:
     """Add later facts or files. What was filed before stays as it was."""
     actor.require(Role.OPERATOR)
-    if not (documents := _documents(actor, incident, narrative, attachments)):
+    if not (documents := documents_prepare(actor, incident, narrative, attachments)):
         raise InputError("Write what is new, or attach a file.")
     with transaction.atomic():
+        incident_lock(incident)
         _attach(incident, documents)
         if len(incident.account()) > MAX_LENGTH:
             raise InputError("An incident holds at most %(limit)s typed characters. Attach the rest.", limit=MAX_LENGTH)
-        audit(actor, "incident.update", incident, after={"documents": [document.pk for document in documents]})
+        audit(actor, "incident.update", incident, after={"documents": _keys(documents)})
+        incident_reopen_for_news(actor, incident)
 
 
-def _documents(
-    actor: User, incident: Incident, narrative: str, attachments: Sequence[UploadedFile[bytes]]
-) -> list[Document]:
+@transaction.atomic
+def incident_amend(*, actor: User, incident: Incident, **details: Any) -> None:
+    """Correct `occurred_at`, `is_live` or `terminal`. The words that were filed never change."""
+    actor.require(Role.OPERATOR)
+    if not set(details) <= {"occurred_at", "is_live", "terminal"}:
+        raise InputError("What was filed cannot be rewritten. Add an update instead.")
+    incident_lock(incident)
+    changed = [name for name, value in details.items() if getattr(incident, name) != value]
+    if not changed:
+        return
+    before = _recorded(incident, changed)
+    for name in changed:
+        setattr(incident, name, details[name])
+    incident.full_clean()
+    incident.save(update_fields=changed)
+    audit(actor, "incident.amend", incident, before=before, after=_recorded(incident, changed))
+    if changed != ["is_live"]:
+        incident_reopen_for_news(actor, incident)
+
+
+def _recorded(incident: Incident, names: list[str]) -> dict[str, Any]:
+    values = {
+        "occurred_at": incident.occurred_at and timezone.localtime(incident.occurred_at).isoformat(" ", "minutes"),
+        "is_live": incident.is_live,
+        "terminal": incident.terminal and incident.terminal.name,
+    }
+    return {name: values[name] for name in names}
+
+
+def documents_prepare(actor: User, incident: Incident, narrative: str, attachments: Uploads) -> list[Document]:
+    """Unsaved documents: the typed words, if there are any, and then the files."""
     if len(attachments) > MAX_ATTACHMENTS:
         raise InputError("Attach at most %(limit)s files at a time.", limit=MAX_ATTACHMENTS)
     owner = incident.ownership() | {"filed_by_id": actor.pk}
@@ -71,23 +110,22 @@ def _documents(
     return documents
 
 
-def _evidence(upload: UploadedFile[bytes], owner: dict[str, int | None]) -> Document:
+def _keys(documents: list[Document]) -> list[int]:
+    return [document.pk for document in documents]
+
+
+def _evidence(upload: File[bytes], owner: dict[str, int | None]) -> Document:
     name = upload.name or ""
     try:
-        check_size(upload.size or 0)
-        document = document_prepare(name=name, data=upload.read(), purpose=Purpose.EVIDENCE, owner=owner)
-        if document.format == "zip":
-            raise InputError("This is a zip archive. Attach the files that are inside it.")
+        if (upload.size or 0) > MAX_VIDEO_BYTES:  # the largest kind: refuse it before it is in memory
+            raise InputError("The file is larger than %(limit)s MB.", limit=MAX_VIDEO_BYTES // MEGABYTE)
+        return evidence_prepare(name=name, data=upload.read(), owner=owner)
     except InputError as error:
         raise InputError("%(file)s: %(cause)s", file=name, cause=error.notice.render(gettext)) from error
-    return document
 
 
 def _attach(incident: Incident, documents: list[Document]) -> None:
     for document in documents:
         document.save()
-        # Typed text takes milliseconds, so it need not wait behind scans and bulk imports.
-        queue = Queue.INTERACTIVE if document.purpose == Purpose.NARRATIVE else Queue.IMPORTS
-        document.job = job_enqueue("cases.sources.tasks.extract", queue=queue, owner=document, document_id=document.pk)
-        document.save(update_fields=["job"])
+        extraction_start(document=document)
     incident.documents.add(*documents)

@@ -1,20 +1,22 @@
-from typing import Any
+"""Listing, writing and filing incidents. The pages of one filed incident are in `pages`."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from cases.advice.display import advice_context
-from cases.advice.services import advice_current, levels_now
-from cases.incidents.forms import IncidentForm, UpdateForm
-from cases.incidents.models import Advice, Incident
-from cases.incidents.services import incident_file, incident_update
-from cases.review.selectors import review_counts
+from cases.advice.services import levels_now
+from cases.exports.tables import Table, download
+from cases.incidents.drafts import draft_discard, draft_file, draft_save
+from cases.incidents.filters import IncidentFilter
+from cases.incidents.forms import IncidentForm
+from cases.incidents.models import Incident, IncidentQuerySet, Label, State
+from cases.incidents.services import incident_file
 from portal.accounts.models import Role
 from portal.accounts.scope import SignedInRequest
 from portal.notices import InputError
+from portal.web.forms import refusals_on
 from portal.web.paging import page_of
 from portal.web.wording import say
 
@@ -22,9 +24,29 @@ PAGE_SIZE = 25
 
 
 @require_safe
-def incident_list(request: SignedInRequest) -> HttpResponse:
-    page = page_of(request, Incident.objects.for_user(request.user).with_documents(), PAGE_SIZE)
-    return render(request, "incidents/list.html", {"page": page})
+def incident_list(request: SignedInRequest) -> HttpResponseBase:
+    filters = IncidentFilter(request.GET, Incident.objects.with_drafts_of(request.user).urgent_first())
+    found = filters.qs if filters.is_valid() else filters.qs.none()
+    if "export" in request.GET:
+        return download(request, _table(found))
+    context = {
+        "page": page_of(request, found.with_documents(), PAGE_SIZE),
+        "form": filters.form,
+        "is_filtered": filters.form.has_changed(),
+    }
+    return render(request, "incidents/list.html", context)
+
+
+def _table(incidents: IncidentQuerySet) -> Table:
+    headings = [_("Title"), _("When it happened"), _("What happened"), _("Terminal"), _("State"), _("Live")]
+    names = ("title", "occurred_at", "narrative", "terminal__name", "state", "is_live", "label")
+    rows = incidents.values_list(*names, "organisation__name", "filed_by__username", "created_at", "pk").iterator()
+    labels = dict(Label.choices)
+    return Table(
+        _("Incidents"),
+        [*headings, _("Note"), _("organisation"), _("filed by"), _("Filed at"), "ID"],
+        ([*row[:4], State(row[4]).label, row[5], labels.get(row[6]), *row[7:]] for row in rows),
+    )
 
 
 @require_safe
@@ -37,47 +59,33 @@ def levels(request: SignedInRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def new(request: SignedInRequest) -> HttpResponse:
-    request.user.require(Role.OPERATOR)
-    form = IncidentForm(request.POST, request.FILES) if request.method == "POST" else IncidentForm()
+def write(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
+    """A new incident, or the draft `pk`. The button that was pressed keeps it as a draft or files it."""
+    actor = request.user
+    draft = get_object_or_404(Incident.objects.with_drafts_of(actor), pk=pk) if pk is not None else None
+    actor.require(Role.OPERATOR)
+    if draft and draft.state != State.DRAFT and request.method == "GET":
+        return redirect(draft)
+    given = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = IncidentForm(*given, user=actor, incident=draft)
     if form.is_valid():
-        try:
-            return redirect(incident_file(actor=request.user, **form.cleaned_data))
-        except InputError as error:
-            form.add_error("attachments", say(error))
-    return render(request, "incidents/new.html", {"form": form})
+        with refusals_on(form, "attachments"):
+            if not draft and "draft" not in request.POST:
+                return redirect(incident_file(actor=actor, **form.details()))
+            draft = draft_save(actor=actor, draft=draft, **form.details())
+            if "draft" in request.POST:
+                messages.success(request, _("The draft is saved. Only you can see it."))
+            else:
+                draft_file(actor=actor, draft=draft)
+            return redirect(draft)
+    return render(request, "incidents/new.html", {"form": form, "draft": draft})
 
 
-@require_http_methods(["GET", "POST"])
-def detail(request: SignedInRequest, pk: int) -> HttpResponse:
-    """The current recommendation. POST adds an update."""
-    incident = get_object_or_404(Incident.objects.for_user(request.user).with_documents(), pk=pk)
-    form = UpdateForm(request.POST, request.FILES) if request.method == "POST" else UpdateForm()
-    if form.is_valid():
-        try:
-            incident_update(actor=request.user, incident=incident, **form.cleaned_data)
-        except InputError as error:
-            form.add_error("attachments", say(error))
-        else:
-            messages.success(request, _("The update is filed, and the recommendation takes it into account."))
-            return redirect(incident)
-    advice = advice_current(incident=incident, organisation=request.user.organisation)
-    return _page(request, incident, advice, {"form": form})
-
-
-@require_safe
-def earlier_advice(request: SignedInRequest, pk: int) -> HttpResponse:
-    advice = get_object_or_404(Advice.objects.for_user(request.user), pk=pk)
-    incident = Incident.objects.with_documents().get(pk=advice.incident_id)
-    return _page(request, incident, advice, {"is_record": True})
-
-
-def _page(request: SignedInRequest, incident: Incident, advice: Advice, extra: dict[str, Any]) -> HttpResponse:
-    context = {
-        "incident": incident,
-        "advice": advice,
-        "sources": review_counts(list(incident.documents.all())),
-        "history": Advice.objects.for_user(request.user).filter(incident=incident).defer("content")[:20],
-        "forecasts": incident.forecasts.for_user(request.user).for_listing()[:5],
-    }
-    return render(request, "incidents/detail.html", context | advice_context(advice, request.GET.get("plan")) | extra)
+@require_POST
+def discard(request: SignedInRequest, pk: int) -> HttpResponse:
+    draft = get_object_or_404(Incident.objects.with_drafts_of(request.user), pk=pk)
+    try:
+        draft_discard(actor=request.user, draft=draft)
+    except InputError as error:
+        messages.error(request, say(error))
+    return redirect("incidents:list")

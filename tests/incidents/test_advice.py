@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from cases.incidents.models import Advice
 from cases.incidents.services import incident_file, incident_update
 from cases.library.intake import plan_add
-from cases.review.services import proposal_approve, proposal_reject, triple_correct
+from cases.review.services import proposal_approve, proposal_correct, proposal_reject
 from graphs.ontology.relations import Relation
 from graphs.proposals.models import Proposal
 
@@ -88,7 +88,7 @@ def test_a_rejected_duty_is_used_nowhere_and_its_neighbours_stay(plan, file, ans
 
 def test_a_corrected_duty_takes_the_regulators_words(plan, file, answer, regulator):
     words = {"subject": "县交通运输局", "relation": Relation.HAS_DUTY, "target": "停运客轮"}
-    triple_correct(actor=regulator, proposal=triple("停运客轮，封闭跨海大桥"), **words)
+    proposal_correct(actor=regulator, proposal=triple("停运客轮，封闭跨海大桥"), **words)
     listed = duties(answer(file(ORANGE)))
     assert "县交通运输局:停运客轮" in listed
     assert "跨海大桥" not in listed

@@ -1,0 +1,1 @@
+"""Labelled text in and out, as Label Studio and CasRel JSON."""

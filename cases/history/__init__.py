@@ -1,0 +1,1 @@
+"""The audit trail as a page, a download and an API."""

@@ -1,0 +1,1 @@
+"""How well review is going: agreement, throughput, backlog, and how good each extractor is."""
