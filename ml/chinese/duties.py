@@ -27,7 +27,7 @@ _DESCRIBES = re.compile(
     r"|[^，]{0,12}(?:下设|设立[^，]{0,60}(?:机构|指挥部|组|委员会|办公室|防总|防指))|[^，]{0,200}组成(?:\w{2,8}组)?$"
 )
 _MAKE_UP = re.compile(r"(?:担任|兼任|组成|(?:任(?<![主责]任)|为)\w{0,12}(?:指挥长?|组长|主任|秘书长|成员|成员单位))$")
-_DEFINES = re.compile(r"(?![^，]{0,8}职责)[^，]{2,10}?(?:包括|是指|分为|原则上)|\w\w后?的")
+_DEFINES = re.compile(r"(?![^，]{0,8}职责)[^，]{2,10}?(?:包括|是指|分为|原则上)|\w\w后?的|\w{2,4}(?:工作|信息)应")
 _TAKES_PART = re.compile(r"(?:派员|共同)?(?:参加|参与|配合|牵头)")
 _FOUNDS = re.compile(r"设立|成立|下设")
 _CIRCUMSTANCE = re.compile(r"根据|当|经(?!常)|对于?|如|若|遇|因|在|按照?|其中|同时|涉及|发生|出现|为|初判|超出")
@@ -36,6 +36,7 @@ _LEAD_IN = re.compile(r"(?:以下|如下|下列)[^，。；]{0,12}$|(?:如下|�
 _TITLE_WORDS = re.compile(r"[及与和]?(?:组成|设置|保障|建设|准备|管理|指挥|调度|应对|职责)*")
 _ASSIGNED = re.compile(r"由(?<!自由)(?<![^管处治]理由)(?!于)")
 _ANSWERS_FOR = re.compile(r"(?:具体|统一|牵头)?(?:负责|承担|承办)$")
+_MATTER_ASSIGNED = re.compile(r"\w{2,8}工作由")  # 人员转移工作由…: the 人员 are no subject
 _MAKE_UP_ENDS = ("任", "组成", "指挥", "长", "成员", "单位")
 _TAIL = 20
 
@@ -125,6 +126,8 @@ class _Reader:
         ):
             return  # those who lead or join a working group do not take over its duties
         founded = _founded(text, rest)
+        if founded and text.startswith("视情", rest.start) and not text.startswith("，负责", rest.end):
+            founded = None  # 视情设立前方指挥部，全力抢险 is one of the founder's measures
         self.subject = (founded or named).bodies if not takes_part or takes_part[0] == "牵头" else ()
         is_title = _TITLE_WORDS.fullmatch(text, *rest)
         self.inherited = bool(founded or takes_part or makes_up or is_title)
@@ -159,7 +162,8 @@ def _subject_of(text: str, phrase: Span, first: bool) -> tuple[Subject, Span] | 
         subject = leading_subject(text, without_marker(text, Span(title.end(), phrase.end)))
         if subject and subject.end == phrase.end:
             subject = None
-    if subject and not text.startswith("由", subject.end):
+    is_a_matter = subject and not subject.bodies and _MATTER_ASSIGNED.match(text, subject.end, phrase.end)
+    if subject and not is_a_matter and not text.startswith("由", subject.end):
         return (subject, Span(subject.end, phrase.end)) if first or subject.end < phrase.end else None
     if by := _ASSIGNED.search(text, start + 1, phrase.end):  # 日常工作由省防办承担
         agent = leading_subject(text, Span(by.end(), phrase.end))

@@ -21,6 +21,7 @@ _LIST_FOLLOWS = re.compile(
     r"(?:下列|以下|如下)[^，。；：]{0,8}?(?:情[况形]|条件|之一|标准)|(?:启动|响应|基本)(?:条件|标准)(?=[：:。\n])"
 )
 _LEAD_IN_END = re.compile(r"[^\n：:]{0,300}[：:]|[^\n。]{0,300}[。\n]")
+_BULLETED = re.compile("[^●◆■◇○•▲★]+")
 _OTHER_TOPIC = re.compile(r"启动程序|响应程序|响应行动|响应措施|工作要求|符合上述|满足上述")
 
 _STARTS = re.compile(r"(?<!已)(?<!已经)(?:启动|进入)[^，,]{0,20}$")
@@ -131,6 +132,11 @@ def _conditions(text: str, span: Span) -> Iterator[Span]:
         if opens_another or _OTHER_TOPIC.match(text, without_marker(text, line).start):
             break
         marker = marker_at(text, *line)
+        if style is None and marker and marker.style == "bullet":
+            yield from (trim(text, Span(*item.span())) for item in _BULLETED.finditer(text, marker.span.end, line.end))
+            if not text.startswith(marker.span.of(text), line.end + 1):
+                return
+            continue
         if style is None and marker is None:
             yield from clauses(text, line)
             if text[line.end - 1] == "。":
@@ -160,7 +166,7 @@ def _deciders(text: str, clause: Span, mention: re.Match[str]) -> Iterator[Span]
             subject = leading_subject(text, Span(start, phrase.end))
             decides = _DECIDES.match(text, subject.end, phrase.end) if subject else None
             if subject and decides and (names_the_level or not decides["acts"]):
-                yield from subject.bodies
+                yield from (name for name in subject.bodies if not _HANDS_UP.search(text, name.start + 4, name.end))
                 break
 
 

@@ -12,32 +12,40 @@ from ml.extraction.wording import after_preamble
 
 _UNIT = any_of("""
     人 名 位 块 项 户 间 栋 幢 座 所 处 条 艘 辆 架 班 趟 个(?!小时|月) 家 台 只 头 株 棵 根 起 次 宗 亩 公顷 千公顷
-    平方 公里 千米 吨 标箱 箱 元 美元 美金 日元 日圆 韩元 韩圆 比索 港元 死 伤 % ％ 成
+    平方 公里 千米 吨 标箱 箱 元 美元 美金 日元 日圆 韩元 韩圆 比索 港元 民众 居民 群众 旅客 游客 部 段 道 列 盏 死 伤
+    % ％ 成
 """)
 QUANTITY = re.compile(
-    rf"(?:\d|(?<![第这每同])[一二两三四五六七八九十百千万])[多余]?(?:[百千万亿]{{1,3}}[多余]?)?(?:{_UNIT})|\d[万亿](?!立方)"
+    rf"(?:\d|(?<![第这每同])[一二两三四五六七八九十百千万])[多余几]?(?:[百千万亿]{{1,3}}[多余]?)?(?:{_UNIT})|\d[万亿](?!立方)"
 )
 _BEFORE_THE_LOSS = re.compile(
-    r"造成的?|导致|致使|酿成|引发|带来|致(?![死伤命灾])|使(?!用)得?|让|做成|令|因灾|[：:]|显示|表示|证实|确认到?|统计"
-    rf"|等地区?|等\d{{0,3}}个?[省市县](?![（(])"
+    r"造成的?|导致|致使|酿成|引发|带来|致(?![死伤命灾])|使(?!用)得?|让|做成|令|因灾|[：:]|显示|表示|证实|确认到?|把握到|统计"
+    rf"|等地区?|等(?=农作物)|等\d{{0,3}}个?[省市县](?![（(])"
     r"|有(?<![少约]有)(?=[约近超逾至最数\d一二两三四五六七八九十])"
     rf"|(?:{NAMED_STORM.pattern}|风暴|{HAZARD.pattern})”?(?=[^，]{{0,3}}[摧损吹冲淹破毁烧])"
 )
 _FILLER = re.compile(
     any_of(r"""
     一共 总共 共计 总计 共 累计 已经 已 另有 另 还 仍 又 也 亦 则 同 有 其中 了 在(?!建) 全省 全市 全区 全县 全国 全镇
-    全 当地 境内 等地 各地 的 地区 估计 一度 出现 发生 现场 事故 内 上(?=[近约有\d]) ” 该地区 该省 该市 两市 曾 再
-    台风
+    全台湾? 全 当地 境内 等地 各地 的 地区 估计 一度 出现 发生 现场 事故 内 上(?=[近约有\d]) ” 该地区 该省 该市 两市 曾
+    再 台风 周边 沿海(?=\d) 迄今
 """)
     + "++"
 )
 _DIVISIONS_COUNTED = re.compile(
-    r"(?:[、和及共]?\d{1,4}个?(?:县市区|省|市|县|区|乡镇|镇|地)(?:[（(][^（()）]{1,8}[）)])?的?)++(?=\d|农|房|直)"
+    r"(?:[、和及共]?\d{1,4}个?(?:县市区|省|市|县|区|乡镇|镇|地)(?:[（(][^（()）]{1,8}[）)])?的?)++(?=\d|农|房|直|受灾\d)"
 )
-_CLOSING_ASIDE = re.compile(rf"{BRACKETED}$")
+_CLOSING_ASIDE = re.compile(rf"(?:{BRACKETED}|的情况|的情形|等)$")
+_FIGURE = re.compile(
+    r"(?:(?:至少|最少|大?约|将?近|超过?|逾|过|多达|高达|上(?=[百千万])|数(?=[十百千万]))有?)*+"
+    r"(?:\d[\d,.．]*+|[一二两三四五六七八九十百千万]++)"
+)
+_COUNTS_PEOPLE = ("人", "户")
+_COUNTS_THINGS = re.compile(rf"(?:{QUANTITY.pattern})(?!.*[省市县区镇乡村地）])[^\W\d]{{2,6}}$")
 _JOINER = re.compile(r"以及|[及和与]|并(?=有)")
 # Shares, thresholds, rescue work and formula debris.
 _NOT_A_LOSS = compile_any(r"""
+    一[处起场次][^，]{0,12}(?:滑坡|塌方|崩塌|泥石流|灾害|事故)$
     占 滑坡体 数据 积水点 补助 补偿 上报 瞒报 迟报 比例 比重 [无没未]有?(?:人员|造成) 救出 获救 恢复 出动 投入 调拨
     下拨 预置 开放 设置 以上[的，] 以下 （含） 回港 上岸 年均 每十万 [$\\] [人户]中$
 """)
@@ -47,10 +55,11 @@ LONGEST_LOSS = 24
 def losses_in(text: str, phrase: Span, places: Places) -> Iterator[tuple[Span, Span | None]]:
     """Each counted loss of a phrase, with the place written before it."""
     in_a_list = False  # the total for 三明、漳州、龙岩3市 is not 龙岩's
-    for item in list_items(text, phrase):
+    for item in _items(text, phrase):
         for part in _joined_parts(text, item):
             if is_counted_loss(text, part := _without_aside(text, part)):
                 loss, place = _without_lead(text, part, places)
+                loss = _from_its_figure(text, loss)
                 if (
                     is_counted_loss(text, loss)
                     and loss.end - loss.start <= LONGEST_LOSS
@@ -58,6 +67,28 @@ def losses_in(text: str, phrase: Span, places: Places) -> Iterator[tuple[Span, S
                 ):
                     yield loss, None if in_a_list else place
         in_a_list = not is_counted_loss(text, item)
+
+
+def _items(text: str, phrase: Span) -> Iterator[Span]:
+    """12栋房屋、5座桥梁受损 is one loss, since its first count is none by itself."""
+    start = None
+    for item in list_items(text, phrase):
+        if not HARM.search(text, *item) and _COUNTS_THINGS.search(text, *item) and item.end < phrase.end:
+            start = item.start if start is None else start
+            continue
+        yield Span(start, item.end) if start is not None and _FIGURE.match(text, *item) else item
+        start = None
+
+
+def _from_its_figure(text: str, loss: Span) -> Span:
+    """A loss that gives its count before the harm starts at the count, whatever leads up to it."""
+    harm = HARM.search(text, *loss)
+    for figure in _FIGURE.finditer(text, loss.start, harm.start()) if harm else ():
+        count = QUANTITY.match(text, figure.end() - 1, loss.end)
+        if harm and count and not _DIVISIONS_COUNTED.match(text, figure.start(), loss.end):
+            names_them = count[0].endswith(_COUNTS_PEOPLE) or harm.start() - count.end() >= 2
+            return Span(figure.start(), loss.end) if names_them else loss
+    return loss
 
 
 def is_counted_loss(text: str, span: Span) -> bool:

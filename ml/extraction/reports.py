@@ -11,7 +11,7 @@ from ml.extraction.declarations import declarations
 from ml.extraction.effects import cause_in, effects_in, mishap_in
 from ml.extraction.events import GENERIC_STORM, HARM, HAZARD, LEADS_TO, NAMED_STORM, storm_name
 from ml.extraction.findings import Finding, Thing
-from ml.extraction.losses import losses_in
+from ml.extraction.losses import QUANTITY, losses_in
 from ml.extraction.places import Places
 from ml.extraction.strikes import strikes_in
 from ml.extraction.wording import after_preamble, short_phrases
@@ -20,18 +20,24 @@ REACH = 600  # characters within which a later sentence or paragraph can still b
 _MOST_CAUSES = 4
 
 _UNDER = re.compile(
-    r"(?:受到?|因|由于)(?P<cause>[^，。；]{1,40}?)(?:的?(?:共同|叠加|持续)?影响|侵袭|袭击)"
-    r"|在(?P<within>[^，。；]{1,30}?)影响下"
+    r"(?:受到?|因|由于)(?P<cause>[^，。；]{1,40}?)(?:的?(?:共同|叠加|持续|严重)?影响|侵袭|袭击|控制)"
+    r"|在(?P<within>[^，。；]{1,30}?)(?:影响|作用)下"
+    rf"|(?:因|由于)(?P<given>{HAZARD.pattern}|{NAMED_STORM.pattern})”?(?:来袭)?$"
 )
 _ARISES_FROM = re.compile(r"[由系为是因](?P<cause>[^，。；]{2,30}?)所?(?:引起|引发|造成|导致|所致)的?$")
 _DENIED = re.compile(r"[未没无不][有曾会]?(?:于|在|造成|出现|发生|引[发起]|导致|登陆)|防止|避免|以防")
 _STATISTIC = re.compile("占比|比例|比重|灾种")
 _THE_WHOLE_AREA = re.compile("全[省市县区镇]")
+_STRAY_STOP = re.compile(r"(?<=[\u4e00-\u9fff])\.(?=[\u4e00-\u9fff])")
+_TITLED_EFFECTS = re.compile("[^，。]{2,30}的影响[。：:]")
+_BEFALLS = re.compile("发生|突发|暴发|出现|遭遇")
+_DESTROYS = re.compile("[摧冲吹淹烧损][毁垮倒走断没坏]|破坏了|切断")
 _BECAUSE = re.compile("因(?![灾此素])|由于")
 _THE_EVENT = re.compile("(?:[这此本该][次场起]?)?(?:灾害|事故|事件)")
 
 
 def read_report(text: str, readable: Sequence[Span]) -> Iterator[Finding]:
+    text = _STRAY_STOP.sub("。", text)
     story = _Story(text)
     for line in readable:
         places = Places(text, line)
@@ -59,9 +65,12 @@ class _Story:
         self.causes: list[Span] = []  # those that it has said to be the cause of what follows
         self.blamed: list[Span] = []  # and of the losses that follow
         self.previous: Span | None = None  # the sentence's last phrase
+        self.lists_effects = False  # whether the paragraph opens with 台风对某地的影响：
+        self.expects_effects = False  # after 受…影响, which announces them
 
     def begin_paragraph(self, line: Span) -> None:
         self.spellings, self.place = {}, None
+        self.lists_effects = bool(_TITLED_EFFECTS.match(self.text, *line))
         if named := NAMED_STORM.search(self.text, line.start, min(line.end, line.start + REACH)):
             self._events(Span(named.start(), min(line.end, named.end() + 1)))
 
@@ -71,6 +80,7 @@ class _Story:
             for span in (self.storm, self.topic, self.place)
         )
         self.agents, self.causes, self.blamed, self.previous = [], [], [], None
+        self.expects_effects = False
         for phrase in short_phrases(self.text, sentence):
             if not _DENIED.search(self.text, *phrase) and not _STATISTIC.search(
                 re.sub(BRACKETED, "", phrase.of(self.text))
@@ -120,6 +130,7 @@ class _Story:
             return
         if under := _UNDER.search(text, *phrase):  # 受台风影响
             named = self._events(Span(*under.span(str(under.lastgroup))))
+            self.expects_effects = True
             self.causes = self.agents = self.blamed = self._main(named) or self._subjects()
             self.topic = self.storm or self.topic or next(iter(self.causes), None)
             yield from _link(self.causes, Relation.HITS, places.listed_at(after_preamble(text, phrase), under.start()))
@@ -129,9 +140,16 @@ class _Story:
             self._take_cause(Span(phrase.start, links[0].start()), places)
         else:
             yield from self._read_statement(phrase, places)
+        brought = (
+            HAZARD.match(text, links[0].end() + 1, phrase.end)
+            if links and text.startswith("的", links[0].end())
+            else None
+        )
         for strike in strikes_in(text, phrase, places):
             storm = [self.storm] if self.storm and strike.landfall else []
             events = self._events(strike.words) if strike.words else storm or self._subjects()
+            if brought and strike.places and strike.places[0].start >= brought.end() and not strike.words:
+                events = [Span(*brought.span())]  # 台风带来的暴雨袭击…
             yield from _link(events, Relation.HITS, strike.places)
         for link, following in zip_longest(links, links[1:]):
             yield from self._read_effects(Span(link.end(), following.start() if following else phrase.end), places)
@@ -160,12 +178,17 @@ class _Story:
         named = self._main(self._events(phrase))
         if mishap := mishap_in(self.text, phrase):
             yield from _link(mishap[:1], Relation.CAUSES, mishap[1:])
+            self.agents = self.blamed = [mishap[1]]
+            return
+        if named and self.storm not in named and _does_the_harm(self.text, named, phrase):
+            self.blamed = named
         is_news = bool(named) and not HARM.fullmatch(self.text, *named[-1])
-        causes = self.causes or ([] if is_news else self.agents or ([self.storm] if self.storm else []))
+        storm = [self.storm] if self.storm and self.lists_effects else []
+        causes = self.causes or (storm if is_news else self.agents or storm)
         if causes and self.storm not in named:
-            effects = list(effects_in(self.text, phrase, places, stated=False))
+            effects = list(effects_in(self.text, phrase, places, stated=False, expected=self.expects_effects))
             yield from _link(causes, Relation.CAUSES, effects)
-            if len(effects) == 1 and named and self.agents == self.causes:
+            if len(effects) == 1 and named and self.agents in (self.causes, storm):
                 self.agents = effects  # 受台风影响，普降暴雨，导致内涝
             if effects and not named:
                 yield from _link(
@@ -187,6 +210,10 @@ class _Story:
             self.agents = effects[:_MOST_CAUSES]  # a chain links adjacent steps
         if effects and is_relative:  # 台风引发的暴雨造成…
             self.blamed = self.agents
+        elif len(effects) == 1 and not self.storm and HAZARD.fullmatch(self.text, *effects[0]):
+            self.blamed = effects  # 暴雨引发山洪，造成…; a storm keeps the losses of what it brings
+        elif len(effects) == 1 and _does_the_harm(self.text, effects, span):
+            self.blamed = effects
 
     def _losses(self, phrase: Span, places: Places) -> Iterator[Finding]:
         for loss, place in losses_in(self.text, phrase, places):
@@ -195,6 +222,12 @@ class _Story:
             subjects = [_event(span) for span in events] or ([Thing(self.place, Concept.PLACE)] if self.place else [])
             for subject in subjects:
                 yield Finding(subject, Relation.HAS_LOSS, Thing(loss, Concept.LOSS))
+
+
+def _does_the_harm(text: str, events: list[Span], words: Span) -> bool:
+    """某镇突发山洪 and 山洪冲毁…: the losses that follow are this event's, and not the storm's behind it."""
+    befalls = _BEFALLS.search(text, words.start, events[0].start) and not QUANTITY.search(text, *words)
+    return bool(befalls or _DESTROYS.match(text, events[-1].end))
 
 
 def _link(events: Sequence[Span], relation: Relation, targets: Sequence[Span]) -> Iterator[Finding]:

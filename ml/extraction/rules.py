@@ -15,7 +15,7 @@ from ml.extraction.reports import read_report
 from ml.extraction.triples import Mention, Triple
 from ml.plans.layout import Line, reflow
 
-VERSION = "rules-1"
+VERSION = "rules-2"
 
 
 def extract_triples(text: str, genre: Genre | None = None) -> list[Triple]:
@@ -54,7 +54,10 @@ def _is_sound(finding: Finding) -> bool:
 
 def _findings(text: str, readable: Sequence[Line], genre: Genre) -> Iterator[Finding]:
     if Genre.REPORT in genre:
-        yield from read_report(text, [Span(line.start, line.end) for line in readable])
+        told = list(read_report(text, [Span(line.start, line.end) for line in readable]))
+        yield from told
+        if genre != Genre.REPORT and len(readable) == 1 and any(f.relation is Relation.ACTIVATES for f in told):
+            genre = Genre.REPORT  # a lone sentence in which someone declares a response is news, and no duty
     title_ends = titles(text, readable)
     for block in blocks(text, readable):
         yield from aliases(text, block)

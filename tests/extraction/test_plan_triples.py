@@ -125,3 +125,21 @@ def test_a_list_of_bodies_may_run_across_a_comma():
 def test_each_level_of_a_sentence_keeps_its_own_declarer():
     text = "启动Ⅳ级、Ⅲ级应急响应的命令由副总指挥签发，启动Ⅱ级应急响应的命令由总指挥签发。"
     assert pairs(text, "activated_by") == [("Ⅳ级", "副总指挥"), ("Ⅲ级应急响应", "副总指挥"), ("Ⅱ级应急响应", "总指挥")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "有下列情形之一的，启动Ⅲ级应急响应：●航道中断6小时以上的。●码头停产的。",
+            {"Ⅲ级应急响应 triggered_by 航道中断6小时以上的", "Ⅲ级应急响应 triggered_by 码头停产的"},
+        ),
+        ("人员疏散工作由区政府负责。", {"区政府 has_duty 人员疏散工作"}),
+        ("市安委会组织专家评估港区风险。", {"市安委会 has_duty 组织专家评估港区风险"}),
+        ("市港航局负责培训。培训工作应结合实际。", {"市港航局 has_duty 培训"}),
+        ("区防指视情设立前方指挥部，全力抢险。", {"区防指 has_duty 全力抢险"}),
+        ("市政府24小时内举行发布会，应当公布灾情。", {"市政府 has_duty 24小时内举行发布会，应当公布灾情"}),
+    ],
+)
+def test_lists_and_subjects_that_are_easily_misread(text, expected):
+    assert {f"{t.subject.text} {t.relation} {t.object.text}" for t in extract_triples(text)} == expected
