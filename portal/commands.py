@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ class BreakwaterCommand(BaseCommand):
     requires_system_checks: list[str] = []  # they import every page, which a light command should not wait for
     uses_database = True
     takes_organisation = False
+    runs_jobs_here = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -37,7 +38,7 @@ class BreakwaterCommand(BaseCommand):
         try:
             if self.uses_database and "django_migrations" not in connection.introspection.table_names():
                 call_command("migrate", verbosity=0)
-            with translation.override("en"), running_jobs_here():
+            with translation.override("en"), running_jobs_here() if self.runs_jobs_here else nullcontext():
                 return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(str(error)) from None

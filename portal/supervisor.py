@@ -3,6 +3,7 @@
 import logging
 import os
 import resource
+import secrets
 import signal
 import socket
 import subprocess
@@ -11,17 +12,19 @@ import threading
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import psutil
 from django.db import DatabaseError, connection
 
+from portal.jobs.presence import GROUP_VARIABLE
 from portal.jobs.queues import Queue
 from portal.jobs.services import jobs_sweep
 from portal.notices import InputError
 
-SWEEP_SECONDS = 15
+SWEEP_SECONDS = 5
 GRACE_SECONDS = 3
 logger = logging.getLogger(__name__)
 
@@ -34,33 +37,46 @@ def listen(port: int) -> socket.socket:
         raise InputError("Port %(port)s cannot be used: %(cause)s", port=port, cause=str(error)) from None
 
 
-def _start(listener: socket.socket) -> dict[str, subprocess.Popen[bytes]]:
+class Family:
+    """Processes that end with this one, however it ends."""
+
+    def __init__(self) -> None:
+        # The first member kills the whole process group when its input closes, as it does even after our SIGKILL.
+        self.keeper = subprocess.Popen(["sh", "-c", "read _; kill -KILL 0"], stdin=subprocess.PIPE, process_group=0)
+        self.members: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, name: str, command: list[str], **options: Any) -> int:
+        options |= {"stdin": subprocess.DEVNULL, "process_group": self.keeper.pid}
+        self.members[name] = subprocess.Popen([sys.executable, "-m", *command], **options)
+        return self.members[name].pid
+
+    def stop(self) -> None:
+        """A job that is cut short here stored nothing, and starts again later."""
+        descendants = [each for each in psutil.Process().children(recursive=True) if each.pid != self.keeper.pid]
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+        _, stubborn = psutil.wait_procs(descendants, timeout=GRACE_SECONDS)
+        self.keeper.communicate()
+        psutil.wait_procs(stubborn, timeout=1)
+
+
+def _start_web(family: Family, listener: socket.socket) -> None:
     # An upload of a whole folder holds one open file for each plan.
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_240), most_files))
-    web = [sys.executable, "-m", "gunicorn", "portal.wsgi", f"--bind=fd://{listener.fileno()}", "--preload"]
+    web = ["gunicorn", "portal.wsgi", f"--bind=fd://{listener.fileno()}", "--preload"]
     web += ["--workers=2", "--threads=4", "--timeout=120", "--log-level=warning", "--no-control-socket"]
-    children = {"web server": subprocess.Popen(web, pass_fds=[listener.fileno()])}
-    for queue in Queue:
-        children[f"{queue} worker"] = subprocess.Popen(
-            [sys.executable, "-m", "portal", "qcluster", "--skip-checks"], env=os.environ | {"Q_CLUSTER_NAME": queue}
-        )
-    # Long work gives way to pages and forecasts. The clusters have not forked yet, so their workers inherit this.
-    for queue in (Queue.SCHEDULES, Queue.IMPORTS, Queue.LLM, Queue.TRAINING):
-        cluster = psutil.Process(children[f"{queue} worker"].pid)
-        cluster.nice(min(19, cluster.nice() + 5))
-    return children
+    family.start("web server", web, pass_fds=[listener.fileno()])
 
 
-def _stop_descendants() -> None:
-    """A job that is cut short here stored nothing, and the sweep restarts it next time."""
-    descendants = psutil.Process().children(recursive=True)
-    for stop in (psutil.Process.terminate, psutil.Process.kill):
-        for process in descendants:
-            with suppress(psutil.NoSuchProcess):
-                stop(process)
-        _, descendants = psutil.wait_procs(descendants, timeout=GRACE_SECONDS)
+def _start_workers(family: Family, queue: Queue, group: str) -> None:
+    environment = os.environ | {"Q_CLUSTER_NAME": queue, GROUP_VARIABLE: group}
+    cluster = psutil.Process(family.start(f"{queue} worker", ["portal", "qcluster", "--skip-checks"], env=environment))
+    # Long work gives way to pages and forecasts. The cluster has not forked yet, so its workers inherit this.
+    if queue != Queue.INTERACTIVE:
+        cluster.nice(min(19, cluster.nice() + (15 if queue == Queue.TRAINING else 5)))
 
 
 def _answers(address: str) -> bool:
@@ -71,27 +87,36 @@ def _answers(address: str) -> bool:
         return isinstance(error, urllib.error.HTTPError)
 
 
-def supervise(listener: socket.socket, on_ready: Callable[[str], None]) -> None:
+def _sweep(group: str) -> None:
+    try:
+        jobs_sweep(group)
+    except DatabaseError:
+        logger.exception("The job sweep failed.")
+        connection.close()
+
+
+def supervise(listener: socket.socket | None, queues: Sequence[Queue], on_ready: Callable[[str], None]) -> None:
     """Serve until a signal arrives. If one part dies, stop the rest, so that a service manager can restart us."""
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    address = f"http://127.0.0.1:{listener.getsockname()[1]}/" if listener else ""
+    family, group = Family(), f"{socket.gethostname()}-{secrets.token_hex(2)}"
     ready, next_sweep = False, 0.0
     try:
-        children = _start(listener)
+        if listener:
+            _start_web(family, listener)
+        for queue in queues:
+            _start_workers(family, queue, group)
         while not stopping.wait(0.2):
-            for name, child in children.items():
+            for name, child in family.members.items():
                 if child.poll() is not None and not stopping.is_set():
                     raise InputError("The %(part)s stopped with status %(status)s.", part=name, status=child.returncode)
-            if not ready and (ready := _answers(address)):
+            if not ready and (ready := not listener or _answers(address)):
                 on_ready(address)
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + SWEEP_SECONDS
-                try:
-                    jobs_sweep()
-                except DatabaseError:
-                    logger.exception("The job sweep failed, and will be tried again.")
-                    connection.close()
+                _sweep(group)
     finally:
-        _stop_descendants()
+        family.stop()
+        _sweep(group)

@@ -22,6 +22,7 @@ class Job(Owned):
     queue = models.CharField(_("queue"), max_length=20)
     status = models.CharField(_("status"), max_length=10, choices=JobStatus, default=JobStatus.QUEUED)
     attempt = models.PositiveSmallIntegerField(_("attempt"), default=0)
+    worker = models.CharField(max_length=300, blank=True)  # the name of the process that last claimed it
     progress = models.FloatField(default=0)  # 0 to 1
     stage = models.JSONField(null=True, blank=True, encoder=CompactJSON)  # a Notice
     error = models.JSONField(null=True, blank=True, encoder=CompactJSON)  # a Notice
@@ -49,3 +50,12 @@ class Job(Owned):
     @property
     def percent(self) -> int:
         return round(100 * self.progress)
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, primary_key=True)  # its group, a colon and its process id
+    queue = models.CharField(max_length=20)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from portal.notices import translatable
+
 
 class Queue(StrEnum):
     INTERACTIVE = "interactive"
@@ -10,6 +12,16 @@ class Queue(StrEnum):
     IMPORTS = "imports"
     LLM = "llm"
     TRAINING = "training"
+
+    @property
+    def label(self) -> str:
+        return {
+            Queue.INTERACTIVE: translatable("Forecasts and new incidents"),
+            Queue.SCHEDULES: translatable("Crew schedules"),
+            Queue.IMPORTS: translatable("Imports, attachments and studies"),
+            Queue.LLM: translatable("Language model"),
+            Queue.TRAINING: translatable("Retraining"),
+        }[self]
 
 
 def _limits(*, timeout: int, poll: float, recycle: int) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from portal.jobs.models import Job, JobStatus
+from portal.jobs.presence import process_name
 from portal.notices import InputError, Notice
 
 HEARTBEAT_SECONDS = 5
@@ -66,12 +67,22 @@ class JobRun:
             stopped.set()
 
 
+def _cause(error: Exception, job_id: int) -> Notice:
+    """torch, safetensors and the databases each have their own exception for these, so their words are read."""
+    words = str(error).lower()
+    if isinstance(error, MemoryError) or any(sign in words for sign in ("out of memory", "allocate memory")):
+        return Notice.of("The server ran out of memory. Try again with less data, or when it is less busy.")
+    if any(sign in words for sign in ("no space left", "disk is full", "disk quota")):
+        return Notice.of("The server's disk is full. Free some space, then try again.")
+    return Notice.of("Something went wrong on our side. The server log has the details (job %(id)s).", id=job_id)
+
+
 def job_run(job_id: int) -> None:
     """Claim and run a queued job. A duplicate message finds nothing to claim."""
     job = Job.objects.filter(pk=job_id, status=JobStatus.QUEUED).first()
     now = timezone.now()
     if job is None or not Job.objects.filter(pk=job_id, status=JobStatus.QUEUED, attempt=job.attempt).update(
-        status=JobStatus.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now
+        status=JobStatus.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now, worker=process_name()
     ):
         return
     job.attempt += 1
@@ -85,9 +96,9 @@ def job_run(job_id: int) -> None:
         logger.warning("Job %s was cancelled, or taken over by another worker.", job_id)
     except InputError as error:
         run.fail(error.notice)
-    except Exception:
+    except Exception as error:
         logger.exception("Job %s crashed.", job_id)
-        run.fail(Notice.of("Something went wrong on our side. The server log has the details (job %(id)s).", id=job_id))
+        run.fail(_cause(error, job_id))
     except BaseException:  # django-q2's time-out is a SystemExit
         run.fail(Notice.of("The work was interrupted or ran out of time."))
         raise

@@ -7,7 +7,9 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
+import psutil
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
@@ -16,7 +18,7 @@ from portal.accounts.models import Role, User
 from portal.accounts.scope import Owned
 from portal.audit.services import audit
 from portal.errors import Conflict
-from portal.jobs.models import UNFINISHED, Job, JobStatus
+from portal.jobs.models import UNFINISHED, Job, JobStatus, Worker
 from portal.jobs.queues import Queue
 from portal.jobs.runner import job_run
 from portal.notices import Notice
@@ -90,10 +92,18 @@ def job_cancel(*, actor: User, job: Job) -> None:
     audit(actor, "job.cancel", job)
 
 
-def jobs_sweep() -> None:
+def _dead(group: str) -> list[str]:
+    """Those of our own workers that have ended, which need not be waited for."""
+    claims = Job.objects.filter(status=JobStatus.RUNNING, worker__startswith=f"{group}:").values_list("worker")
+    names = claims.order_by().union(Worker.objects.filter(name__startswith=f"{group}:").values_list("name"))
+    return [name for (name,) in names if not psutil.pid_exists(int(name.rpartition(":")[2]))]
+
+
+def jobs_sweep(group: str = "") -> None:
     """Restart jobs whose worker died, up to a cap, and resend those whose message was lost."""
-    now = timezone.now()
-    silent = Job.objects.filter(heartbeat_at__lt=now - SILENCE)
+    now, dead = timezone.now(), _dead(group)
+    Worker.objects.filter(Q(name__in=dead) | Q(seen_at__lt=now - SILENCE)).delete()
+    silent = Job.objects.filter(Q(heartbeat_at__lt=now - SILENCE) | Q(status=JobStatus.RUNNING, worker__in=dead))
     silent.filter(status=JobStatus.RUNNING, attempt__gte=MAX_ATTEMPTS).update(
         status=JobStatus.FAILED,
         finished_at=now,

@@ -6,6 +6,9 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html, json_script
 
+from portal.accounts.models import User
+from portal.jobs.models import Job
+from portal.jobs.presence import unserved
 from portal.web.wording import duration, say
 
 register = template.Library()
@@ -26,3 +29,9 @@ def chart(figure: dict[str, Any], label: str) -> str:
     return format_html(
         '<div class="chart" data-chart role="group" aria-label="{}">{}</div>', label, json_script(figure)
     )
+
+
+@register.inclusion_tag("components/no_worker.html")
+def no_worker_notice(user: User, job: Job | None = None) -> dict[str, bool]:
+    jobs = Job.objects.for_user(user)
+    return {"is_stalled": unserved(jobs.filter(pk=job.pk) if job else jobs).exists()}

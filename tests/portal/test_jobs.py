@@ -6,7 +6,7 @@ from django_q.models import OrmQ
 
 from portal.accounts.models import Organisation
 from portal.accounts.scope import ownership
-from portal.jobs.models import Job, JobStatus
+from portal.jobs.models import Job, JobStatus, Worker
 from portal.jobs.queues import Queue, cluster_settings
 from portal.jobs.runner import job_run
 from portal.jobs.services import MAX_ATTEMPTS, job_enqueue, jobs_sweep
@@ -114,3 +114,23 @@ def test_a_failed_job_is_retried_by_whoever_started_it(enqueue, worked, pages_as
 
 def test_no_queue_redelivers_a_message_that_is_still_being_worked():
     assert all(queue["retry"] > 3 * queue["timeout"] for queue in cluster_settings()["ALT_CLUSTERS"].values())
+
+
+def test_users_are_told_when_their_job_has_no_worker(enqueue, pages_as, operator, outsider):
+    def is_told(user):
+        return "no worker is running" in pages_as(user).get("/").text
+
+    enqueue()
+    assert not is_told(operator)
+    go_silent()
+    assert (is_told(operator), is_told(outsider)) == (True, False)
+    Worker.objects.create(name="host:1", queue=Queue.IMPORTS, seen_at=timezone.now())
+    assert not is_told(operator)
+
+
+def test_the_panel_shows_queues_workers_and_failures_with_retry(enqueue, pages_as, administrator):
+    failed = enqueue(trouble="input")
+    job_run(failed.pk)
+    Worker.objects.create(name="host:1", queue=Queue.IMPORTS, seen_at=timezone.now())
+    page = pages_as(administrator).get("/admin/jobs/job/").text
+    assert all(words in page for words in ("host:1", "No worker", "Page 3 is blank.", f"/jobs/{failed.pk}/retry/"))

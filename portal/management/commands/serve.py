@@ -2,8 +2,13 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 
+from portal.jobs.queues import Queue
 from portal.notices import InputError
 from portal.supervisor import listen, supervise
+
+
+def _announce(address: str) -> None:
+    print(f"Breakwater is at {address} (Ctrl-C stops it)", flush=True)
 
 
 class Command(BaseCommand):
@@ -13,6 +18,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
         parser.add_argument("--sample", action="store_true", help="add a fictional organisation if there are no users")
+        parser.add_argument("--no-workers", action="store_true", help="leave the jobs to `breakwater work`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -20,6 +26,6 @@ class Command(BaseCommand):
                 call_command("migrate", verbosity=0)
                 if options["sample"]:
                     call_command("add_sample")
-                supervise(listener, lambda address: print(f"Breakwater is at {address} (Ctrl-C stops it)", flush=True))
+                supervise(listener, [] if options["no_workers"] else list(Queue), _announce)
         except InputError as error:
             raise CommandError(str(error)) from None

@@ -1,0 +1,46 @@
+"""Two real worker clusters, each in its own working folder, on one database."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.browser.conftest import fresh_database
+
+
+@pytest.fixture(scope="module")
+def drill(tmp_path_factory):
+    here = Path(__file__).parent
+    environment = os.environ | fresh_database("test_breakwater_clusters")
+    environment |= {
+        "BREAKWATER_DATA": str(tmp_path_factory.mktemp("data")),
+        "DJANGO_SETTINGS_MODULE": "portal.settings",
+        "PYTHONPATH": str(here),
+    }
+    return json.loads(subprocess.check_output([sys.executable, here / "drill.py"], env=environment))
+
+
+def jobs(drill, trouble):
+    return [job for job in drill["jobs"] if job["trouble"] == trouble]
+
+
+@pytest.mark.parametrize("trouble", ["killed", "twice", "old key", "slow"])
+def test_a_job_takes_effect_exactly_once(drill, trouble):
+    assert {(job["status"], job["effects"]) for job in jobs(drill, trouble)} == {("done", 1)}
+
+
+@pytest.mark.parametrize(("trouble", "cause"), [("memory", "out of memory"), ("disk", "disk is full")])
+def test_running_out_fails_the_job_and_names_the_cause(drill, trouble, cause):
+    (job,) = jobs(drill, trouble)
+    assert (job["status"], job["effects"], cause in job["error"]) == ("failed", 0, True)
+
+
+def test_both_clusters_share_the_work(drill):
+    assert len({job["cluster"] for job in drill["jobs"]}) == 2
+
+
+def test_no_process_outlives_its_supervisor_even_if_that_is_killed(drill):
+    assert (drill["statuses"], drill["orphans"]) == ([-9, 0], 0)
