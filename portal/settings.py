@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "cases.review",
     "cases.discussion",
     "cases.history",
+    "cases.quality",
     "cases.exchange",
     "cases.library",
     "cases.terminals",
@@ -199,6 +200,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": distribution("breakwater").version,
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {"ConceptEnum": "cases.review.kinds.triples.CONCEPTS"},
 }
 
 LOGGING = {

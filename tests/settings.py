@@ -15,6 +15,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parent.parent / ".py
 from portal.settings import *  # noqa: E402, F403
 
 LANGUAGE_CODE = "en"
+SECOND_REVIEW_SHARE = 0  # a test that wants second reviews asks for them
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every test client would index the static files
 LLM_URL = ""  # a developer's own endpoint is never sent the tests' incidents

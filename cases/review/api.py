@@ -1,50 +1,76 @@
 from typing import Any
 
 import django_filters
-from django import forms
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema, inline_serializer
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from cases.review import services
-from cases.review.forms import MENTION_MAX_LENGTH, REASON_MAX_LENGTH
-from graphs.ontology.relations import Relation
-from graphs.proposals.models import Proposal
-from portal.accounts.scope import check_may_decide
-from portal.web.api import OwnedViewSet
+from cases.review import second, services
+from cases.review.assigning import proposals_assign
+from cases.review.document_api import BatchViewSet, DocumentViewSet
+from cases.review.endpoints import ReviewViewSet, id_field, ids_field
+from cases.review.filters import colleagues
+from cases.review.kinds.registry import KINDS, correction_of
+from cases.review.passages import triple_remove
+from cases.review.rights import check_may_review
+from graphs.proposals.models import Outcome, Proposal, SecondReview, Status
+from portal.accounts.models import Role
+from portal.notices import InputError
+from portal.web.api import IdFilter
+
+REASON_MAX_LENGTH = 1000
+CORRECTIONS = PolymorphicProxySerializer(
+    "Correction", [kind.correction.serializer for kind in KINDS.values() if kind.correction], None
+)
+
+
+def _name(person: str) -> serializers.CharField:
+    return serializers.CharField(source=f"{person}.username", default=None, allow_null=True, read_only=True)
 
 
 class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     passage = serializers.CharField(read_only=True)
-    decided_by = serializers.CharField(source="decided_by.username", default=None, allow_null=True, read_only=True)
+    decided_by, added_by, assigned_to = _name("decided_by"), _name("added_by"), _name("assigned_to")
 
     class Meta:
         model = Proposal
         fields = [
-            *("id", "kind", "status", "content", "original", "proposed_by"),
-            *("document", "passage", "passage_start", "passage_end"),
-            *("reason", "decided_by", "decided_at"),
+            *("id", "kind", "status", "version", "content", "original", "proposed_by", "added_by", "flags"),
+            *("document", "passage", "passage_start", "passage_end", "assigned_to"),
+            *("reason", "basis", "batch", "decided_by", "decided_at", "withdrawn_at"),
         ]
 
 
-class RejectionSerializer(serializers.Serializer[Any]):
+class VersionSerializer(serializers.Serializer[Any]):
+    version = id_field(
+        required=False, help_text="The version that you saw. If it has changed since, the answer is 409."
+    )
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField(default="", allow_blank=True, max_length=REASON_MAX_LENGTH)
 
 
-class CorrectionSerializer(serializers.Serializer[Any]):
-    subject = serializers.CharField(max_length=MENTION_MAX_LENGTH)
-    relation = serializers.ChoiceField([(relation, relation.label) for relation in Relation])
-    object = serializers.CharField(source="target", max_length=MENTION_MAX_LENGTH)
+class DecisionSerializer(VersionSerializer):
+    identical = ids_field(
+        required=False, help_text="Unflagged triples of the same wording and document, to go with it."
+    )
 
 
-class IdFilter(django_filters.NumberFilter):
-    field_class = forms.IntegerField
+class RejectionSerializer(DecisionSerializer, ReasonSerializer):
+    pass
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=0, max_value=2**63 - 1, **options)
+
+class WithdrawalSerializer(VersionSerializer):
+    reason = serializers.CharField(max_length=REASON_MAX_LENGTH)
+
+
+class AssignmentSerializer(serializers.Serializer[Any]):
+    proposals = ids_field()
+    assignee = serializers.CharField(allow_null=True, max_length=150, help_text="A user name, or null for nobody.")
 
 
 class ProposalFilter(django_filters.FilterSet):
@@ -53,44 +79,161 @@ class ProposalFilter(django_filters.FilterSet):
 
     class Meta:
         model = Proposal
-        fields = ["kind", "status"]
+        fields = ["kind", "status", "relation", "basis"]
 
 
-class ProposalViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSet):
+class ProposalViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ReviewViewSet):
     """What was extracted. Deciding answers 403 to other roles and to whoever filed the source, and 409 if done."""
 
-    queryset = Proposal.objects.with_passage().select_related("decided_by")
+    queryset = Proposal.objects.with_passage().select_related("decided_by", "added_by", "assigned_to")
     serializer_class = ProposalSerializer
     filterset_class = ProposalFilter
 
-    def _decide(self, service: Any, input_class: type[serializers.Serializer[Any]] | None = None) -> Response:
+    def _decide(self, service: Any, body: type[serializers.Serializer[Any]]) -> Response:
         proposal = self.get_object()
-        check_may_decide(self.actor, proposal)
-        details = {}
-        if input_class:
-            given = input_class(data=self.request.data)
-            given.is_valid(raise_exception=True)
-            details = given.validated_data
-        service(actor=self.actor, proposal=proposal, **details)
+        check_may_review(self.actor, proposal)
+        service(actor=self.actor, proposal=proposal, **self.given(body))
         return Response(ProposalSerializer(proposal).data)
 
-    @extend_schema(request=None)
+    @extend_schema(request=DecisionSerializer)
     @action(["post"], detail=True)
     def approve(self, request: Request, pk: str) -> Response:
-        return self._decide(services.proposal_approve)
+        return self._decide(services.proposal_approve, DecisionSerializer)
 
     @extend_schema(request=RejectionSerializer)
     @action(["post"], detail=True)
     def reject(self, request: Request, pk: str) -> Response:
         return self._decide(services.proposal_reject, RejectionSerializer)
 
-    @extend_schema(request=CorrectionSerializer)
+    @extend_schema(request=CORRECTIONS)
     @action(["post"], detail=True)
     def correct(self, request: Request, pk: str) -> Response:
-        """Approve a triple in other words from its passage."""
-        return self._decide(services.triple_correct, CorrectionSerializer)
+        """Approve it with changes, in the form that its kind takes. `version` is as for approving."""
+        proposal = self.get_object()
+        check_may_review(self.actor, proposal)
+        changes = self.given(correction_of(proposal).serializer) | self.given(VersionSerializer)
+        services.proposal_correct(actor=self.actor, proposal=proposal, **changes)
+        return Response(ProposalSerializer(self.get_object()).data)  # whose passage may have grown
+
+    @extend_schema(request=DecisionSerializer)
+    @action(["post"], detail=True)
+    def undo(self, request: Request, pk: str) -> Response:
+        """Take back your own decision."""
+        return self._decide(services.proposal_undo, DecisionSerializer)
+
+    @extend_schema(request=WithdrawalSerializer)
+    @action(["post"], detail=True)
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """End anyone's approval. The item becomes rejected."""
+        return self._decide(services.proposal_withdraw, WithdrawalSerializer)
+
+    @extend_schema(request=VersionSerializer)
+    @action(["post"], detail=True)
+    def reopen(self, request: Request, pk: str) -> Response:
+        """Send anyone's rejection back to the queue."""
+        return self._decide(services.proposal_reopen, VersionSerializer)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(["post"], detail=True)
+    def remove(self, request: Request, pk: str) -> Response:
+        """Take back a triple that you added, before anyone has decided it."""
+        triple_remove(actor=self.actor, proposal=self.get_object())
+        return Response(status=204)
+
+    @extend_schema(
+        request=AssignmentSerializer, responses=inline_serializer("Assigned", {"assigned": serializers.IntegerField()})
+    )
+    @action(["post"], detail=False)
+    def assign(self, request: Request) -> Response:
+        self.actor.require(Role.REGULATOR, Role.ADMIN)
+        given = self.given(AssignmentSerializer)
+        assignee = colleagues(self.actor).filter(username=given["assignee"]).first()
+        if given["assignee"] and not assignee:
+            raise InputError("Items can be assigned only to a regulator of your organisation.")
+        chosen = Proposal.objects.filter(pk__in=given["proposals"])
+        return Response({"assigned": proposals_assign(actor=self.actor, proposals=chosen, assignee=assignee)})
+
+
+class SecondReviewSerializer(serializers.ModelSerializer[SecondReview]):
+    """`proposed` is the item as it came. Until the second answer is given, `proposal` and `first_…` are null."""
+
+    kind = serializers.CharField(source="proposal.kind", read_only=True)
+    document = serializers.IntegerField(source="proposal.document_id", read_only=True)
+    proposed = serializers.JSONField(source="proposal.as_proposed", read_only=True)
+    proposal = serializers.IntegerField(source="proposal_id", allow_null=True, read_only=True)
+    first_status = serializers.CharField(allow_null=True, read_only=True)
+    first_by, decided_by, settled_by = _name("first_by"), _name("decided_by"), _name("settled_by")
+
+    class Meta:
+        model = SecondReview
+        fields = [
+            *("id", "kind", "document", "proposed", "outcome", "status", "content", "reason", "decided_by"),
+            *("proposal", "first_status", "first_content", "first_by", "settled_by"),
+        ]
+
+    def to_representation(self, instance: SecondReview) -> dict[str, Any]:
+        hidden = (
+            ("proposal", "first_status", "first_content", "first_by") if instance.outcome == Outcome.WAITING else ()
+        )
+        return super().to_representation(instance) | dict.fromkeys(hidden)
+
+
+class RulingSerializer(serializers.Serializer[Any]):
+    side = serializers.ChoiceField(["first", "second"])
+
+
+class SecondReviewViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ReviewViewSet):
+    """Decided items drawn for a blind second review. The first reviewer gets 403."""
+
+    queryset = SecondReview.objects.select_related("proposal", "first_by", "decided_by", "settled_by")
+    serializer_class = SecondReviewSerializer
+    filterset_fields = ["outcome"]
+
+    def _entitled(self) -> SecondReview:
+        review: SecondReview = self.get_object()
+        second.check_may_give_second_review(self.actor, review)
+        return review
+
+    def _give(self, review: SecondReview, status: Status, **answer: Any) -> Response:
+        second.second_review_give(actor=self.actor, review=review, status=status, **answer)
+        return Response(SecondReviewSerializer(review).data)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def approve(self, request: Request, pk: str) -> Response:
+        return self._give(self._entitled(), Status.APPROVED)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(["post"], detail=True)
+    def reject(self, request: Request, pk: str) -> Response:
+        return self._give(self._entitled(), Status.REJECTED, **self.given(ReasonSerializer))
+
+    @extend_schema(request=CORRECTIONS)
+    @action(["post"], detail=True)
+    def correct(self, request: Request, pk: str) -> Response:
+        review = self._entitled()
+        return self._give(review, Status.APPROVED, changes=self.given(correction_of(review.proposal).serializer))
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def undo(self, request: Request, pk: str) -> Response:
+        review = self.get_object()
+        second.second_review_undo(actor=self.actor, review=review)
+        return Response(SecondReviewSerializer(review).data)
+
+    @extend_schema(request=RulingSerializer)
+    @action(["post"], detail=True)
+    def adjudicate(self, request: Request, pk: str) -> Response:
+        """Make one of two differing answers the item's decision."""
+        review = self.get_object()
+        second.check_may_adjudicate(self.actor, review)
+        second.dispute_settle(actor=self.actor, review=review, **self.given(RulingSerializer))
+        return Response(SecondReviewSerializer(review).data)
 
 
 router = SimpleRouter()
 router.register("proposals", ProposalViewSet)
+router.register("second-reviews", SecondReviewViewSet)
+router.register("review/documents", DocumentViewSet, basename="review-document")
+router.register("review/batches", BatchViewSet)
 urlpatterns = router.urls

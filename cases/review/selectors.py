@@ -1,20 +1,37 @@
+"""What waits for review, and in which order."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 
+from cases.incidents.models import Incident
+from cases.review.rights import reviewable
 from graphs.plans.models import CURRENT
-from graphs.proposals.models import Proposal, Status
-from graphs.sources.models import Document, Purpose
+from graphs.proposals.models import Outcome, Proposal, ProposalQuerySet, SecondReview, Status
+from graphs.sources.models import Document
 from portal.accounts.models import User
 
 
+def live_documents() -> QuerySet[Any]:
+    return Incident.documents.through.objects.filter(incident__in=Incident.objects.live()).values("document")
+
+
+def documents_in_use(user: User) -> QuerySet[Document]:
+    """Not the plans that were withdrawn or replaced, whose facts nobody needs."""
+    return Document.objects.for_user(user).filter(Q(plan=None) | Q(plan__status__in=CURRENT))
+
+
 def documents_awaiting_review(user: User) -> QuerySet[Document]:
-    """Live incidents first, then the plans in use; the newest of each first."""
+    """Live incidents first; the newest first."""
     pending = Proposal.objects.filter(document=OuterRef("pk"), status=Status.PENDING)
     return (
-        Document.objects.for_user(user)
-        .filter(Exists(pending), Q(plan=None) | Q(plan__status__in=CURRENT))
+        documents_in_use(user)
+        .filter(Exists(pending))
         .select_related("filed_by", "organisation")
         .defer("text")
-        .order_by(Case(When(purpose=Purpose.PLAN, then=1), default=0), "-id")
+        .order_by(Case(When(pk__in=live_documents(), then=0), default=1), "-id")
     )
 
 
@@ -31,3 +48,56 @@ def review_counts(documents: list[Document]) -> list[dict[str, object]]:
         for document in documents
         for total, pending in [counts.get(document.pk, (0, 0))]
     ]
+
+
+def status_counts(document: Document) -> dict[str, int]:
+    return dict.fromkeys(Status.values, 0) | dict(document.proposals.values_list("status").annotate(Count("id")))
+
+
+def most_doubtful(proposals: ProposalQuerySet, count: int) -> list[int]:
+    """Ids, the doubtful ones first and then in the order of their documents."""
+    return list(proposals.order_by("-doubt", "id").values_list("id", flat=True)[:count])
+
+
+@dataclass
+class Backlog:
+    """What waits in one document."""
+
+    document_id: int
+    is_live: bool
+    kinds: Counter[str] = field(default_factory=Counter)
+    flagged: int = 0
+    assigned: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.kinds.total()
+
+
+def backlogs(proposals: ProposalQuerySet) -> list[Backlog]:
+    """By document, in the queue's order. It reads only an index, which keeps it quick at any size."""
+    live = set(live_documents().values_list("document", flat=True))
+    rows = proposals.values_list("document", "kind").annotate(
+        total=Count("id"), flagged=Count("id", filter=Q(doubt__gt=0)), assigned=Count("assigned_to")
+    )
+    found: dict[int, Backlog] = {}
+    for document, kind, total, flagged, assigned in rows:
+        backlog = found.setdefault(document, Backlog(document, document in live))
+        backlog.kinds[kind] = total
+        backlog.flagged += flagged
+        backlog.assigned += assigned
+    return sorted(found.values(), key=lambda it: (not it.is_live, not it.flagged, it.document_id))
+
+
+def _second_reviews(user: User, outcome: Outcome) -> QuerySet[SecondReview]:
+    may_review = reviewable(user).filter(pk=OuterRef("proposal"))
+    reviews: QuerySet[SecondReview] = SecondReview.objects.for_user(user).filter(Exists(may_review), outcome=outcome)
+    return reviews.order_by("id")
+
+
+def second_reviews_for(user: User) -> QuerySet[SecondReview]:
+    return _second_reviews(user, Outcome.WAITING).exclude(first_by=user)
+
+
+def disputes_for(user: User) -> QuerySet[SecondReview]:
+    return _second_reviews(user, Outcome.DISPUTED)

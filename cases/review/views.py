@@ -1,122 +1,143 @@
-from collections.abc import Callable
+"""The pages around the desks: the queue's counts, assignment, sections and batches."""
+
+from collections import Counter
 from typing import Any
 
 from django import forms
-from django.db.models import Count, QuerySet
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
 
-from cases.review import services
-from cases.review.forms import CorrectionForm, RejectionForm
-from cases.review.selectors import documents_awaiting_review, review_counts
-from cases.review.snapshots import snapshot_rows
-from cases.sources.highlighting import highlight
-from graphs.ontology.relations import Relation
-from graphs.proposals.content import TripleContent, mention_span
-from graphs.proposals.models import Kind, Proposal, Status
+from cases.review import batches
+from cases.review.assigning import proposals_assign
+from cases.review.desks import batch_context, document_context
+from cases.review.filters import ItemFilter, QueueFilter, colleagues
+from cases.review.rights import check_may_review_document, reviewable_documents
+from cases.review.sections import section_rows
+from cases.review.selectors import backlogs, disputes_for, second_reviews_for
+from cases.terminals.drawing import draw
+from graphs.proposals.models import Batch, Kind, Proposal, Status
 from graphs.sources.models import Document
-from portal.accounts.models import User
-from portal.accounts.scope import SignedInRequest, check_may_decide
-from portal.errors import Conflict
+from graphs.spans import Span
+from graphs.terminals.models import PortCase
+from ml.port.layouts.layout import Layout
+from portal.accounts.models import Role, User
+from portal.accounts.scope import SignedInRequest
 from portal.notices import InputError
 from portal.web.paging import page_of
 from portal.web.wording import say
 
-PAGE_SIZE = 20
-CONTEXT_CHARACTERS = 90
-ACTIONS: dict[str, tuple[type[forms.Form], Callable[..., None]]] = {
-    "approve": (forms.Form, services.proposal_approve),
-    "correct": (CorrectionForm, services.triple_correct),
-    "reject": (RejectionForm, services.proposal_reject),
-}
+BATCH_ACTIONS = {"accept": batches.batch_accept, "withdraw": batches.batch_withdraw}
 
 
-def _proposals(user: User) -> QuerySet[Proposal]:
-    return Proposal.objects.for_user(user).with_passage().select_related("decided_by")
+class AssignmentForm(forms.Form):
+    documents = forms.ModelMultipleChoiceField(Document.objects.none())
+    assignee = forms.ModelChoiceField(User.objects.none(), required=False)
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data)
+        self.fields["documents"].queryset = Document.objects.for_user(user).only("id")  # type: ignore[attr-defined]
+        self.fields["assignee"].queryset = colleagues(user)  # type: ignore[attr-defined]
 
 
-def _item(user: User, proposal: Any, context: int = CONTEXT_CHARACTERS) -> dict[str, Any]:
-    is_triple = proposal.kind == Kind.TRIPLE
-    marks = [(mention_span(proposal.content[end]), end) for end in ("subject", "object") if is_triple]
-    return {
-        "proposal": proposal,
-        "relation": is_triple and Relation(proposal.content["relation"]),
-        "rows": [] if is_triple else list(snapshot_rows(proposal.content["snapshot"])),
-        "passage": highlight(proposal.passage, marks, offset=proposal.passage_start, context=context if marks else 0),
-        "may_decide": user.is_regulator and proposal.filed_by_id != user.pk and proposal.status == Status.PENDING,
-    }
-
-
-def _wording(triple: TripleContent) -> dict[str, str]:
-    return {"subject": triple["subject"]["text"], "relation": triple["relation"], "target": triple["object"]["text"]}
-
-
-def _tabs(document_id: int) -> list[dict[str, Any]]:
-    counts = dict(Proposal.objects.filter(document=document_id).values_list("status").annotate(Count("id")))
-    return [{"status": status, "count": counts.get(status, 0)} for status in Status]
+class DrawForm(ItemFilter):
+    limit = forms.TypedChoiceField(choices=[(limit, limit) for limit in batches.LIMITS], coerce=float)
+    part = forms.RegexField(r"^\d{1,9} \d{1,9}$", required=False)  # a section's start and end
 
 
 @require_safe
 def queue(request: SignedInRequest) -> HttpResponse:
-    page = page_of(request, documents_awaiting_review(request.user))
-    return render(request, "review/queue.html", {"page": page, "rows": review_counts(list(page))})
+    user = request.user
+    filters = QueueFilter(user, request.GET)
+    found = backlogs(filters.proposals())
+    page = page_of(request, found)
+    shown = Document.objects.select_related("filed_by", "organisation").defer("text")
+    documents = shown.in_bulk([backlog.document_id for backlog in page])
+    assigned = Proposal.objects.filter(document__in=documents, status=Status.PENDING).exclude(assigned_to=None)
+    people = assigned.values_list("document", "assigned_to__username").annotate(Count("id"))
+    rows = [
+        {
+            "backlog": backlog,
+            "document": documents[backlog.document_id],
+            "kinds": [(Kind(kind), count) for kind, count in backlog.kinds.items()],
+            "people": [(name, count) for document, name, count in people if document == backlog.document_id],
+        }
+        for backlog in page
+    ]
+    totals: Counter[str] = Counter()
+    for backlog in found:
+        totals.update(waiting=backlog.total, live=backlog.total * backlog.is_live, flagged=backlog.flagged)
+    totals.update(second=second_reviews_for(user).count(), disputes=disputes_for(user).count())
+    context = {"filters": filters, "page": page, "rows": rows, "totals": dict(totals), "colleagues": colleagues(user)}
+    return render(request, "review/queue.html", context)
 
 
-@require_safe
-def document(request: SignedInRequest, pk: int) -> HttpResponse:
-    source = get_object_or_404(Document.objects.for_user(request.user).defer("text"), pk=pk)
-    status = request.GET["status"] if request.GET.get("status") in Status.values else Status.PENDING
-    proposals = _proposals(request.user).filter(document=source, status=status).order_by("id")
-    if (relation := request.GET.get("relation", "")) in list(Relation):
-        proposals = proposals.filter(content__relation=relation)
-    # Paged by id: decided items leave the pending list, which would shift numbered pages and skip some.
-    after = request.GET.get("after", "")
-    shown = list(proposals.filter(id__gt=int(after) if after.isdecimal() and len(after) < 19 else 0)[: PAGE_SIZE + 1])
-    context = {
-        "document": source,
-        "incident": source.incidents.first(),
-        "items": [_item(request.user, proposal) for proposal in shown[:PAGE_SIZE]],
-        "next_after": shown[PAGE_SIZE - 1].pk if len(shown) > PAGE_SIZE else None,
-        "status": status,
-        "tabs": _tabs(source.pk),
-        "relations": list(Relation),
-    }
-    return render(request, "review/document.html", context)
-
-
-@require_safe
-def item(request: SignedInRequest, pk: int) -> HttpResponse:
-    """One item on its own page, or as it stands in a list when a form is cancelled."""
-    proposal = get_object_or_404(_proposals(request.user), pk=pk)
-    template = "review/item.html" if request.htmx else "review/single.html"
-    return render(request, template, {"item": _item(request.user, proposal), "document": proposal.document})
-
-
-@require_http_methods(["GET", "POST"])
-def decide(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
-    """GET opens the action's form inside the item; POST carries it out. Both answer with the item."""
-    if action not in ACTIONS:
-        raise Http404
-    actor = request.user
-    proposal = get_object_or_404(_proposals(actor), pk=pk)
-    check_may_decide(actor, proposal)
-    initial = _wording(proposal.content) if proposal.kind == Kind.TRIPLE else {}
-    form_class, service = ACTIONS[action]
-    form = form_class(request.POST if request.method == "POST" else None, initial=initial, auto_id=f"p{pk}_%s")
-    conflict = ""
+@require_POST
+def assign(request: SignedInRequest) -> HttpResponse:
+    """Assigns what the queue's filters show in the chosen documents."""
+    request.user.require(Role.REGULATOR, Role.ADMIN)
+    form = AssignmentForm(request.user, request.POST)
     if form.is_valid():
-        try:
-            service(actor=actor, proposal=proposal, **form.cleaned_data)
-        except Conflict as error:
-            conflict = say(error)
-            proposal.refresh_from_db()
-        except InputError as error:
-            form.add_error(None, say(error))
-    if proposal.status == Status.PENDING:
-        context = {"item": _item(actor, proposal, context=0), "form": form, "action": action}
+        chosen = QueueFilter(request.user, request.GET).proposals(Q(pk__in=form.cleaned_data["documents"]))
+        count = proposals_assign(actor=request.user, proposals=chosen, assignee=form.cleaned_data["assignee"])
+        messages.success(request, _("Items reassigned: %(count)s.") % {"count": count})
     else:
-        context = {"item": _item(actor, proposal), "conflict": conflict}
-        if "counts" in request.POST:  # only a list has tabs to bring up to date
-            context["tabs"] = _tabs(proposal.document_id)
-    return render(request, "review/decided.html", context)
+        messages.error(request, _("Tick the documents to assign, and choose a regulator."))
+    return redirect(f"{reverse('review:queue')}?{request.GET.urlencode()}")
+
+
+@require_safe
+def sections(request: SignedInRequest, pk: int) -> HttpResponse:
+    document = get_object_or_404(Document.objects.for_user(request.user).defer("text"), pk=pk)
+    drawn = document.batches.select_related("drawn_by").order_by("-id")
+    context = {
+        "sections": section_rows(document),
+        "batches": [(batch, batches.batch_progress(batch)) for batch in drawn],
+        "may_decide": reviewable_documents(request.user).filter(pk=pk).exists(),
+        "filters": ItemFilter(request.user, {}),
+        "limits": [(str(limit), f"{limit:.0%}") for limit in batches.LIMITS],
+    }
+    return render(request, "review/sections.html", document_context(document, "sections") | context)
+
+
+@require_POST
+def draw_sample(request: SignedInRequest, pk: int) -> HttpResponse:
+    document = get_object_or_404(Document.objects.for_user(request.user).defer("text"), pk=pk)
+    check_may_review_document(request.user, document)
+    form = DrawForm(request.user, request.POST)
+    try:
+        if not form.is_valid():
+            raise InputError("The request was not understood.")
+        section = Span(*map(int, form.value("part").split())) if form.value("part") else None
+        scope = {"section": section, "relation": form.value("relation")}
+        return redirect(batches.batch_draw(actor=request.user, document=document, limit=form.value("limit"), **scope))
+    except InputError as error:
+        messages.error(request, say(error))
+        return redirect("review:sections", pk)
+
+
+@require_safe
+def batch_state(request: SignedInRequest, pk: int) -> HttpResponse:
+    batch = get_object_or_404(Batch.objects.for_user(request.user), pk=pk)
+    return render(request, "review/batch_state.html", batch_context(request, batch))
+
+
+@require_POST
+def batch_act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
+    batch = get_object_or_404(Batch.objects.for_user(request.user), pk=pk)
+    try:
+        BATCH_ACTIONS[action](actor=request.user, batch=batch)
+    except InputError as error:
+        messages.error(request, say(error))
+    return redirect(batch)
+
+
+@require_safe
+def site_plan(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Fetched once for all the snapshots of a case."""
+    case = get_object_or_404(PortCase.objects.for_user(request.user), pk=pk)
+    return render(request, "terminals/plan.html", {"drawing": draw(Layout.model_validate(case.layout)), "damage": True})

@@ -1,7 +1,7 @@
 """The shapes that a proposal's JSON content takes."""
 
 import hashlib
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from graphs.spans import Span
 
@@ -19,11 +19,6 @@ class TripleContent(TypedDict):
     subject: MentionContent
     relation: str
     object: MentionContent
-
-
-class SnapshotContent(TypedDict):
-    case: int  # a graphs.terminals.models.PortCase
-    snapshot: dict[str, Any]  # an ml.port.snapshots.Snapshot
 
 
 class ElementContent(TypedDict):

@@ -37,27 +37,20 @@ def test_from_a_plan_to_a_reviewed_answer(browse_as):
 
     regulator = browse_as("regulator")
     regulator.get_by_role("link", name="岱山.txt").click()
-    items = regulator.locator(".review-item")
-    expect(items.first.locator(".passage mark.subject")).to_be_visible()
-    regulator.keyboard.press("j")
+    expect(regulator.locator(".item .passage mark.subject").first).to_be_visible()
     regulator.keyboard.press("a")
-    expect(items.nth(0)).to_contain_text("Approved")
-    expect(items.nth(1)).to_be_focused()
-    regulator.keyboard.press("c")
-    target = regulator.get_by_label("Object")
-    target.fill(target.input_value()[:-1])
-    regulator.get_by_role("button", name="Save and approve").click()
-    expect(items.nth(1)).to_contain_text("Corrected")
-    expect(regulator.locator("#count-approved")).to_have_text("2")
+    expect(regulator.locator("#done")).to_have_text("1")
+    expect(regulator.locator("#saving")).to_have_text("All saved")
 
     regulator.goto(operator.url)
     duty = regulator.locator(".duties dd p").filter(has_text="Awaiting review").first
     wording = duty.inner_text().split()[0]
     duty.get_by_role("link", name="Awaiting review").click()
-    regulator.get_by_role("button", name="Reject").click()
+    regulator.get_by_role("button", name="Reject R").click()
     regulator.get_by_label("Reason").fill("not a duty at this level")
     regulator.keyboard.press("Enter")
-    expect(items.first).to_contain_text("Rejected")
+    expect(regulator.locator(".item")).to_have_attribute("data-state", "rejected")
+    expect(regulator.locator("#saving")).to_have_text("All saved")
 
     operator.reload()
     expect(operator.locator(".duties").first).not_to_contain_text(wording)

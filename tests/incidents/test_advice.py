@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from cases.incidents.models import Advice
 from cases.incidents.services import incident_file, incident_update
 from cases.library.intake import plan_add
-from cases.review.services import proposal_approve, proposal_correct, proposal_reject
+from cases.review.services import proposal_approve, proposal_correct, proposal_reject, proposal_withdraw
 from graphs.ontology.relations import Relation
 from graphs.proposals.models import Proposal
 
@@ -167,3 +167,26 @@ def test_a_bad_batch_names_the_file_and_the_line(tmp_path, line, cause):
     (tmp_path / "in.jsonl").write_text('{"id": 0, "text": ""}\n' + line)
     with pytest.raises(CommandError, match=f"in.jsonl: {cause}"):
         call_command("extract_triples", "--batch", tmp_path / "in.jsonl")
+
+
+def test_only_the_recommendations_that_used_a_withdrawn_approval_are_marked(
+    plan, file, answer, api_as, pages_as, operator, regulator
+):
+    def marks(advice):
+        return api_as(operator).get(f"/api/recommendations/{advice['id']}/").json()["withdrawn"]
+
+    incident, duty = file(ORANGE), triple("通知学校停课")
+    unreviewed = answer(incident)
+    incident_update(actor=operator, incident=incident, narrative="因灾死亡5人。")
+    relying, at_another_level = answer(incident), answer(file("嵊泗县气象台发布台风黄色预警信号。"))
+    proposal_approve(actor=regulator, proposal=duty)
+    assert marks(relying) == []
+    proposal_withdraw(actor=regulator, proposal=duty, reason="看错了")
+    assert [marks(each) for each in (unreviewed, relying, at_another_level, answer(incident))] == [
+        [],
+        [duty.pk],
+        [],
+        [],
+    ]
+    assert "has since been withdrawn" in pages_as(operator).get(f"/incidents/advice/{relying['id']}/").text
+    assert "Used a withdrawn approval" in pages_as(operator).get(incident.get_absolute_url()).text

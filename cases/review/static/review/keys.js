@@ -1,24 +1,35 @@
-// Reviewing by keyboard. A key acts on the item that has the focus, so nothing is decided unseen.
-(() => {
-  const items = () => [...document.querySelectorAll(".review-item")];
+// A key presses the visible button that names it in data-key, so the keyboard can do only what the page offers.
+const TYPING = "input:not([type=checkbox]), textarea, select";
+const ALIASES = { j: "s", ArrowRight: "s", ArrowLeft: "k", z: "u", "？": "?", "【": "[", "】": "]" };
 
+function nameOf({ key, code }) {
+  const name = code.startsWith("Digit") ? code.at(-1) : key.length === 1 ? key.toLowerCase() : key;
+  return ALIASES[name] ?? name;
+}
+
+export function listenForKeys(desk, run) {
   document.addEventListener("keydown", (event) => {
-    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.matches("input, textarea, select") && event.key !== "Escape") return;
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const current = event.target.closest(".review-item");
-    const step = { j: 1, k: -1 }[key];
-    if (step) {
-      items()[items().indexOf(current) + step]?.focus();
-    } else if (!event.repeat) {
-      [...(current?.querySelectorAll("[data-key]") ?? [])].find((button) => button.dataset.key === key)?.click();
-    }
-  });
+    // Safari ends a composition before its last key, which then shows only in the key code.
+    if (event.isComposing || event.keyCode === 229 || event.defaultPrevented || !event.key) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    const { target } = event;
+    const name = nameOf(event);
 
-  document.addEventListener("htmx:afterSettle", ({ target }) => {
-    if (!target.matches(".review-item") || target.querySelector("form")) return;
-    const moveOn = !target.matches(".pending") && !target.querySelector("[role=alert]");
-    const next = items().slice(items().indexOf(target)).find((item) => item.matches(".pending"));
-    (moveOn ? (next ?? document.querySelector("[rel=next]") ?? target) : target).focus();
+    if (target.matches(TYPING)) {
+      if (name === "Escape") run(target.closest(".reason") ? "cancel" : "focus");
+      if (name === "Enter" && target.closest(".item") && !target.closest(".thread")) {
+        event.preventDefault();
+        if (!event.repeat) run("submit", target);
+      }
+      return;
+    }
+    if (name === "Enter" && target.matches("a, button, summary, input")) return;
+
+    const button = [...desk.querySelectorAll("[data-key]")].find((it) => it.dataset.key === name && !it.disabled && it.offsetParent);
+    const action = button?.dataset.action ?? { s: "next", k: "previous", Enter: "submit", Escape: "cancel" }[name];
+    if (!action) return;
+    event.preventDefault();
+    // A key held down must not decide items that nobody has read.
+    if (!event.repeat || action === "next" || action === "previous") run(action, button ?? target, event.shiftKey);
   });
-})();
+}

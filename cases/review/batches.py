@@ -1,0 +1,124 @@
+"""Accepting many triples of one document on a random sample of them."""
+
+import random
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from cases.discussion.selectors import items_with_open_question
+from cases.review.changes import Change, changes_apply
+from cases.review.rights import check_may_review_document, reviewable
+from cases.review.sampling import CONFIDENCE, TOLERATED_ERRORS, most_wrong_unseen, sample_size
+from graphs.proposals.models import Basis, Batch, Kind, Proposal, ProposalQuerySet, Status
+from graphs.sources.models import Document
+from graphs.spans import Span
+from portal.accounts.models import User
+from portal.audit.services import audit
+from portal.errors import Conflict
+from portal.notices import InputError
+
+LIMITS = (0.05, 0.1, 0.2)
+
+
+@dataclass(frozen=True)
+class Progress:
+    reviewed: int  # of the sample
+    errors: int  # rejected or corrected, in the sample
+    unseen: int  # pending, outside the sample
+    bound: float | None  # on the share of wrong items among the unseen, once the whole sample is reviewed
+    has_failed: bool
+
+    @property
+    def may_be_accepted(self) -> bool:
+        return self.bound is not None and not self.has_failed
+
+
+def candidates(actor: User, document: Document, section: Span | None = None, relation: str = "") -> list[int]:
+    """What a new batch would hold. Nothing joins a second batch, or one could draw again until a sample passed."""
+    triples = _acceptable(actor, document).filter(added_by=None, changed_at=None)
+    if section:
+        triples = triples.filter(passage_start__range=(section.start, section.end - 1))
+    if relation:
+        triples = triples.filter(relation=relation)
+    drawn = {key for members in document.batches.values_list("members", flat=True) for key in members}
+    return [key for key in triples.order_by("id").values_list("id", flat=True) if key not in drawn]
+
+
+def _acceptable(actor: User, document: Document) -> ProposalQuerySet:
+    pending = reviewable(actor, Document.objects.filter(pk=document.pk)).filter(status=Status.PENDING)
+    return pending.filter(kind=Kind.TRIPLE, doubt=0).exclude(pk__in=items_with_open_question())
+
+
+@transaction.atomic
+def batch_draw(
+    *, actor: User, document: Document, limit: float, section: Span | None = None, relation: str = ""
+) -> Batch:
+    check_may_review_document(actor, document)
+    Document.objects.select_for_update(no_key=True).only("id").get(pk=document.pk)
+    members = candidates(actor, document, section, relation)
+    size = sample_size(len(members), limit)
+    if size is None:
+        raise InputError(
+            "With %(count)s unflagged triples outside other batches, a sample would save little. "
+            "Review them one by one, or allow a higher bound.",
+            count=len(members),
+        )
+    sample = sorted(random.SystemRandom().sample(members, size))
+    batch: Batch = Batch.objects.create(
+        document=document,
+        drawn_by=actor,
+        members=members,
+        sample=sample,
+        limit=limit,
+        confidence=CONFIDENCE,
+        **document.ownership(),
+    )
+    audit(actor, "batch.draw", batch, after={"members": members, "sample": sample, "limit": limit})
+    return batch
+
+
+def batch_progress(batch: Batch) -> Progress:
+    rows = Proposal.objects.filter(document=batch.document_id, pk__in=batch.members)
+    states = {key: (status, original) for key, status, original in rows.values_list("pk", "status", "original")}
+    sampled = [states.pop(key, (Status.REJECTED, None)) for key in batch.sample]  # one that is gone counts as wrong
+    reviewed = sum(status != Status.PENDING for status, _ in sampled)
+    errors = sum(status == Status.REJECTED or original is not None for status, original in sampled)
+    unseen = sum(status == Status.PENDING for status, _ in states.values())
+    # As if the rest of the sample were right, so that a hopeless batch is known at once.
+    share = min(most_wrong_unseen(len(batch.members), len(batch.sample), errors) / max(unseen, 1), 1)
+    is_done = reviewed == len(batch.sample)
+    has_failed = errors > TOLERATED_ERRORS or share > batch.limit
+    return Progress(reviewed, errors, unseen, share if is_done and unseen else None, has_failed)
+
+
+@transaction.atomic
+def batch_accept(*, actor: User, batch: Batch) -> None:
+    """Approve the members that nobody saw, and record the bound under which that was done."""
+    check_may_review_document(actor, batch.document)
+    batch.refresh_from_db(from_queryset=Batch.objects.select_for_update())
+    if batch.accepted_at:
+        raise Conflict("This batch has already been accepted. Nothing was changed.")
+    progress = batch_progress(batch)
+    if progress.reviewed < len(batch.sample) and not progress.has_failed:
+        raise Conflict("Review the whole sample first.")
+    if not progress.may_be_accepted:
+        raise Conflict("The sample does not keep the errors within the bound. Review the rest one by one.")
+    unseen = _acceptable(actor, batch.document).filter(pk__in=batch.members)
+    accept = Change(Proposal(), "approve", Status.APPROVED, basis=Basis.SAMPLE, batch_id=batch.pk, is_optional=True)
+    accepted = changes_apply(actor, [accept._replace(proposal=proposal) for proposal in unseen])
+    batch.accepted_at, batch.errors, batch.bound = timezone.now(), progress.errors, progress.bound
+    batch.save(update_fields=["accepted_at", "errors", "bound"])
+    record = {"errors": batch.errors, "bound": batch.bound, "confidence": batch.confidence}
+    audit(actor, "batch.accept", batch, after=record | {"seen": batch.sample, "unseen": [it.pk for it in accepted]})
+
+
+@transaction.atomic
+def batch_withdraw(*, actor: User, batch: Batch) -> None:
+    """Send all that it accepted unseen back to the queue."""
+    check_may_review_document(actor, batch.document)
+    accepted = reviewable(actor, Document.objects.filter(pk=batch.document_id)).filter(batch=batch)
+    returned = changes_apply(actor, [Change(item, "withdraw", Status.PENDING, is_optional=True) for item in accepted])
+    if not returned:
+        raise Conflict("Nothing stands approved by this batch.")
+    audit(actor, "batch.withdraw", batch, after={"pending": [item.pk for item in returned]})

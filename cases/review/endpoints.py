@@ -1,0 +1,40 @@
+"""What the review API's views share. The desk posts to them too, so pages and scripts pass the same checks."""
+
+from typing import Any
+
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cases.review.changes import AlreadyDone
+from portal.web.api import OwnedViewSet
+
+LARGEST_ID = 2**63 - 1
+MOST_IDS = 5000
+
+
+def id_field(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
+
+
+def ids_field(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=id_field(), max_length=MOST_IDS, **options)
+
+
+class ReviewViewSet(OwnedViewSet):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # A browser resends what it kept while signed out, and by then someone else may have signed in.
+        if request.headers.get("Reviewer", str(self.actor.pk)) != str(self.actor.pk):
+            raise exceptions.NotAuthenticated
+
+    def handle_exception(self, exc: Exception) -> Response:
+        response = super().handle_exception(exc)
+        if isinstance(exc, AlreadyDone):
+            response.data["repeated"] = True
+        return response
+
+    def given(self, serializer: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+        body = serializer(data=self.request.data)
+        body.is_valid(raise_exception=True)
+        return dict(body.validated_data)
