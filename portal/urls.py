@@ -19,6 +19,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("cases.terminals.api")),
     path("", include("cases.forecasts.api")),
     path("", include("cases.studies.api")),
+    path("", include("cases.exports.api")),
 ]
 
 urlpatterns = [
@@ -35,12 +36,14 @@ urlpatterns = [
     path("incidents/", include("cases.extraction.urls")),
     path("labels/", include("cases.exchange.urls")),
     path("history/", include("cases.history.urls")),
+    path("quality/", include("cases.quality.urls")),
     path("discussion/", include("cases.discussion.urls")),
     path("review/", include("cases.review.urls")),
     path("plans/", include("cases.library.urls")),
     path("terminals/", include("cases.terminals.urls")),
     path("forecasts/", include("cases.forecasts.urls")),
     path("studies/", include("cases.studies.urls")),
+    path("reports/", include("cases.exports.urls")),
     path("admin/", admin.site.urls),
     path("api/", include((api, "api"))),
 ]

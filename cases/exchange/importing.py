@@ -16,7 +16,7 @@ from cases.exchange.models import Format, ImportedEntry, LabelImport
 from graphs.proposals.adding import proposals_add
 from graphs.proposals.content import TripleContent, wording_digest
 from graphs.proposals.models import Kind, Proposal
-from graphs.sources.models import Document
+from graphs.sources.models import Document, Purpose
 from portal.accounts.models import Role, User
 from portal.accounts.scope import ownership
 from portal.audit.services import audit
@@ -107,7 +107,7 @@ def _documents(accepted: list[Accepted]) -> Iterator[list[Accepted]]:
 def _store(upload: LabelImport, group: list[Accepted]) -> None:
     text = GAP.join(each.example.text for each in group)
     document = Document.objects.create(
-        purpose="labelled",
+        purpose=Purpose.LABELLED,
         name=f"{upload.name} ({group[0].number}–{group[-1].number})",
         format="txt",
         size=len(text.encode()),

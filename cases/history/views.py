@@ -20,7 +20,7 @@ PAGES = {
     "incidents.incident": "incidents:detail",
     "proposals.proposal": "review:item",
     "sources.document": "documents:text",
-    "plans.plan": "library:detail",
+    "plans.plan": "library:plan",
     "terminals.terminal": "terminals:detail",
     "forecasts.forecast": "forecasts:detail",
 }

@@ -69,7 +69,7 @@ def _admin(user: User) -> dict[str, Any]:
     jobs = Job.objects.for_user(user)
     reviewers = Q(organisation=user.organisation_id) | Q(organisation=user.organisation.supervisor_id)
     return {
-        "active_model": active_name(ModelKind.STGNN, request.user.organisation_id),
+        "active_model": active_name(ModelKind.STGNN, user.organisation_id),
         "failed_count": jobs.filter(status=JobStatus.FAILED).count(),
         "unfinished_count": jobs.filter(status__in=UNFINISHED).count(),
         "has_regulator": User.objects.filter(reviewers, is_regulator=True, is_active=True).exists(),

@@ -32,7 +32,7 @@ def activity_of(incident: Incident, user: User) -> list[Entry]:
 
 
 def _events(incident: Incident, user: User) -> Iterator[Entry]:
-    names = {each.pk: each.name for each in incident.documents.exclude(file="").only("name")}
+    names = dict(incident.documents.exclude(file="").values_list("pk", "name"))
     for event in AuditEvent.objects.for_user(user).about(incident):
         details = [names[key] for key in event.after.get("documents", []) if key in names]
         details += (str(change) for change in changes_of(event) if change.key not in ("documents", "title", "state"))

@@ -1,0 +1,31 @@
+from cases.studies.models import Playbook
+from cases.studies.services import study_create
+from ml.port.studies.design import Design
+
+TABLE = """
+studies:list             -         GET=all
+studies:new              terminal  GET,POST=all
+studies:detail           study     GET=all
+studies:again            study     POST=all
+studies:save_playbook    study     POST=operator+regulator
+studies:playbook         playbook  GET=all
+studies:remove_playbook  playbook  POST=operator+regulator
+api:study-list           -         GET,POST=all
+api:study-detail         study     GET=all
+api:study-playbook       study     POST=operator+regulator
+api:playbook-list        -         GET=all
+api:playbook-detail      playbook  GET=all DELETE=operator+regulator
+reports:incident         incident  GET=all
+reports:forecast         forecast  GET=all
+api:incident-report      incident  GET=all
+api:forecast-report      forecast  GET=all
+"""
+
+
+def study(world):
+    return study_create(organisation=world.company, actor=world.filer, on=world.terminal, design=Design())
+
+
+def playbook(world):
+    copies = {"layout_edition": 1, "design": world.study.design, "plays": []}
+    return Playbook.objects.create(terminal=world.terminal, study=world.study, **copies, **world.study.ownership())
