@@ -36,6 +36,7 @@ class PartReader:
     def __init__(self, document: Document, backend: Backend) -> None:
         self.document, self.backend = document, backend
         self.outages: list[Unavailable] = []  # since the model last answered
+        self.has_found = False
 
     @cached_property
     def examples(self) -> dict[str, list[Example]]:
@@ -62,6 +63,7 @@ class PartReader:
         _charge(part, reading.usage)
         part.findings = reading.findings.model_dump(mode="json", exclude_defaults=True)
         part.found = len([*reading.findings.each(), *reading.triples, *reading.ungrounded])
+        self.has_found |= bool(part.findings)
         part.remarks = [asdict(remark) for remark in reading.remarks]
         return self._store(part, PartStatus.DONE, reading=reading)
 

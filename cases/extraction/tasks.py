@@ -10,6 +10,7 @@ from cases.extraction.models import Part, PartStatus, Question
 from cases.extraction.parts import PartReader, parts_plan
 from cases.extraction.proposing import element_drafts
 from cases.extraction.services import failures_reopen, model_queue
+from cases.incidents.models import Incident
 from cases.sources.services import document_read, triples_find
 from cases.timeline.services import timeline_update
 from graphs.proposals.adding import proposals_add
@@ -69,8 +70,9 @@ def read_by_model(run: JobRun, document_id: int, round_number: int) -> None:
     reader, started = PartReader(document, backend), time.monotonic()
     waiting, whole = parts.filter(status=PartStatus.WAITING), parts.exclude(status=PartStatus.SPLIT)
     while part := waiting.order_by("start", "second", "id").first():
-        if time.monotonic() - started > TURN_SECONDS and _others_wait():
-            _update_timelines(run, document)
+        if _gives_way(run.job, document, time.monotonic() - started):
+            if reader.has_found:
+                _update_timelines(run, document)
             with run.finishing():
                 model_queue(document, round_number=round_number)
             return
@@ -88,8 +90,13 @@ def read_by_model(run: JobRun, document_id: int, round_number: int) -> None:
         )
 
 
-def _others_wait() -> bool:
-    return Job.objects.filter(status=JobStatus.QUEUED, queue=Queue.LLM).exists()
+def _gives_way(job: Job, document: Document, seconds: float) -> bool:
+    """To anything, once its turn is over. A past event gives way to a live incident at once."""
+    behind = Job.objects.filter(status=JobStatus.QUEUED, queue=Queue.LLM, pk__gt=job.pk)
+    if seconds > TURN_SECONDS:
+        return behind.exists()
+    live = Incident.objects.live()
+    return not live.filter(documents=document).exists() and live.filter(documents__job__in=behind).exists()
 
 
 def _update_timelines(run: JobRun, document: Document) -> None:

@@ -35,7 +35,7 @@ def test(run: JobRun) -> None:
     backend = _backend(run)
     checks = {translatable("Text"): _reads_text}
     if backend.limits.sees_pictures:
-        checks[translatable("Picture")] = _sees_a_picture
+        checks[translatable("Picture")] = sees_a_picture
     steps = []
     for done, (name, check) in enumerate(checks.items()):
         run.report(done / len(checks), Notice.of("Waiting for the model"))
@@ -56,7 +56,7 @@ def _reads_text(backend: Backend) -> tuple[bool, Notice, Usage]:
     return grounded > 0, outcome, triples.usage + findings.usage
 
 
-def _sees_a_picture(backend: Backend) -> tuple[bool, Notice, Usage]:
+def sees_a_picture(backend: Backend) -> tuple[bool, Notice, Usage]:
     jpeg = io.BytesIO()
     Image.new("RGB", (224, 224), "green").save(jpeg, "JPEG")
     answer = ask(backend, Colour, instructions="Name the picture's colour.", material="", pictures=[jpeg.getvalue()])
