@@ -12,7 +12,8 @@ A word such as `incident` names a function in any of those files. It gets the `w
 and returns it; `world.incident` gives that record to other functions. Call `world.worked(action)` to run its jobs.
 
 The rights are in RIGHTS, and `+` joins them. "May" means any answer but 401, 403, 404, 405 or a crash: the request has
-no input but its query, so a view must check the right before the input. A record of another organisation is always a 404.
+no input but its query, so a view must check the right before the input.
+A record of another organisation is always a 404.
 """
 
 import runpy

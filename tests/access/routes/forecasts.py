@@ -7,7 +7,7 @@ TABLE = """
 terminals:list          -             GET=all
 terminals:upload        -             GET,POST=operator
 terminals:example       -             GET=all
-terminals:detail        terminal      GET=all POST=company
+terminals:detail        terminal,?tool=add GET=all POST=company
 terminals:undo          terminal,'1'  POST=company
 terminals:delete        terminal      POST=company
 terminals:geojson       terminal      GET=all

@@ -1,3 +1,4 @@
+from cases.review.passages import BY_HAND
 from graphs.proposals.models import Batch, Proposal, SecondReview
 from graphs.terminals.models import PortCase
 from portal.accounts.models import User
@@ -61,7 +62,7 @@ def _copy(world, **changes):
 
 
 def added_by_hand(world):
-    return _copy(world, added_by_id=world.regulator.pk)
+    return _copy(world, added_by_id=world.regulator.pk, proposed_by=BY_HAND)
 
 
 def second_review(world):
