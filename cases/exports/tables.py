@@ -68,6 +68,11 @@ def file_name(title: str, extension: str) -> str:
     return f"{_plain(title)[:60].strip(' .') or 'breakwater'}.{extension}"
 
 
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese character is two wide, and takes two bytes in this encoding."""
+    return len(text.encode("gb18030", "replace"))
+
+
 def write_excel(file: IO[bytes], tables: Sequence[Table]) -> None:
     """Rows go to disk as they come, so memory does not grow with the table."""
     from xlsxwriter import Workbook  # only when asked for: it would slow every start
@@ -133,7 +138,7 @@ def _sheet(book: Any, table: Table, heading: Any, first_rows: list[Sequence[Any]
     sheet.freeze_panes(1, 0)
     for column, title in enumerate(table.columns):
         values = [title, *(cell(row[column]) for row in first_rows if column < len(row))]
-        widest = max(len(str(value)[:60].encode("gb18030", "replace")) for value in values)  # Chinese counts double
+        widest = max(text_width(str(value)[:60]) for value in values)
         sheet.set_column(column, column, min(widest + 2, 60))
         sheet.write_string(0, column, str(title), heading)
     return sheet

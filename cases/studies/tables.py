@@ -49,7 +49,7 @@ class Findings:
 
     def table(self) -> Table:
         """With each end of an interval in a column of its own."""
-        ends = ("", f" {_('95% from')}", f" {_('95% to')}")
+        ends = ("", " 95% " + _("lower bound"), " 95% " + _("upper bound"))
         titles = [f"{column.title}{end}" for column in self.columns for end in ends[: 3 if column.has_interval else 1]]
         return Table(str(self.title), titles, ([part for value in row for part in _parts(value)] for row in self.rows))
 
@@ -87,7 +87,7 @@ def inputs(design: Design) -> Findings:
         *((FIELDS[name], level_of(value)) for name, value in design.baseline._asdict().items()),  # type: ignore[arg-type]
     ]
     if design.throughput:
-        guess = f"{ASSUMED_IGNITION_CHANCE:f} ({_('Assumed')})"
+        guess = _("%(value)s (assumed)") % {"value": f"{ASSUMED_IGNITION_CHANCE:.5f}"}
         rows += [
             (_("Containers a year"), design.throughput),
             (_("Inspection rate (0 to 1)"), design.inspection_rate),
@@ -183,7 +183,7 @@ def _beside_the_paper(design: Design, result: StudyResult) -> Findings:
                     label = condition_text(table.named(key))
                     yield [table.number, label, cell.prl.value, prl, cell.rt.value, rt, cell.ra.value, ra]
 
-    columns = [Column(_("Paper's table")), Column(_("Conditions"))] + [
+    columns = [Column(_("Paper's table")), Column(_("Conditions studied"))] + [
         Column(title % {"metric": metric}, form)
         for metric, form in (("PRL", ".2f"), ("RT", ".1f"), ("RA", ".2f"))
         for title in (_("Our %(metric)s"), _("Its %(metric)s"))
@@ -195,7 +195,14 @@ def _directions(result: StudyResult) -> Findings:
     def change(before: float | None, after: float | None) -> str:
         return " → ".join(_("Not recovered") if x is None else f"{x:.3g}" for x in (before, after))
 
-    titles = (_("Paper's table"), _("Change"), _("Metric"), _("In the paper"), _("Here"), _("Direction"))
+    titles = (
+        _("Paper's table"),
+        _("Comparison made"),
+        _("Metric"),
+        _("In the paper"),
+        _("In this study"),
+        _("Direction"),
+    )
     rows = [
         [
             d.table,

@@ -13,6 +13,8 @@ from portal.notices import InputError
 
 Experiment = Literal["strategies", "weather", "misdeclaration", "governance"]
 EXPERIMENTS: tuple[Experiment, ...] = get_args(Experiment)
+Weighting = Literal["betweenness", "capacity"]  # of the facilities in S(t)
+WEIGHTINGS: tuple[Weighting, ...] = get_args(Weighting)
 MISDECLARATION_TYPES: tuple[MisdeclarationType, ...] = get_args(MisdeclarationType)
 LEVELS_STUDIED: tuple[ResponseLevel, ...] = ("III", "II", "I")  # the paper calls them II, III and IV
 WITH_CREWS = STRATEGIES[1:]

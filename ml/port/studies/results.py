@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ml.port.results import Strategy
-from ml.port.studies.design import Experiment
+from ml.port.studies.design import Experiment, Weighting
 
 Metric = Literal["prl", "rt", "ra"]
 Verdict = Literal["agrees", "disagrees", "unclear"]
@@ -74,10 +74,8 @@ class Direction(BaseModel):
 
 class StudyResult(BaseModel):
     experiments: dict[Experiment, list[Cell]]
-    rankings: dict[Literal["betweenness", "capacity"], Ranking]  # by how S(t) weighs the facilities
-    ranking_holds: (
-        bool | None
-    )  # no two strategies are clearly in one order by one weighting and the reverse by the other
+    rankings: dict[Weighting, Ranking]
+    ranking_holds: bool | None  # no clear difference under one weighting is clearly reversed under the other
     playbook: list[Play]
     directions: list[Direction]
     incidents_per_year: float | None  # at the baseline

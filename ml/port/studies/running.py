@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +20,10 @@ from ml.port.simulator.runs import simulate
 from ml.port.strategies import ranks
 from ml.port.studies import paper, risk
 from ml.port.studies.bootstrap import Bootstrap, clear_change, estimate, ranking
-from ml.port.studies.design import WITH_CREWS, Condition, Design
+from ml.port.studies.design import WEIGHTINGS, WITH_CREWS, Condition, Design, Weighting
 from ml.port.studies.results import Cell, Expected, Metric, Play, StudyResult
 from ml.port.studies.sampling import Draw, draw_incidents
 
-Weighting = Literal["betweenness", "capacity"]
-WEIGHTINGS: tuple[Weighting, ...] = ("betweenness", "capacity")
 CHANGE_THE_CHANCE = ("misdeclaration", "governance")
 
 
@@ -74,11 +71,9 @@ def _play(
         groups[trial.condition._replace(strategy="none"), trial.weighting, hours].append(trial)
     curves = {}
     for (condition, weighting, hours), trials in groups.items():
-        incident = build_incident(terrain, draw.scenario(design, condition, hours), goods)
+        incident = build_incident(terrain, draw.scenario(design, condition, weighting, hours), goods)
         orders = [ranks(incident, trial.condition.strategy) for trial in trials]
-        if weighting == "capacity":  # the same orders, scored another way
-            incident = replace(incident, graph=replace(incident.graph, weights=incident.graph.capacity_weights))
-        for trial, outcome in zip(trials, simulate(incident, orders, runs=design.runs), strict=True):
+        for trial, outcome in zip(trials, simulate(incident, orders, runs=design.runs, detailed=0), strict=True):
             curves[trial] = outcome.s.mean(axis=0)
     return curves
 

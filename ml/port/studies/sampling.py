@@ -7,7 +7,7 @@ import numpy as np
 from ml.port.layouts.graph import TerminalGraph
 from ml.port.layouts.layout import Kind, LonLat
 from ml.port.scenario import Misdeclaration, Scenario, Weather
-from ml.port.studies.design import Condition, Design
+from ml.port.studies.design import Condition, Design, Weighting
 
 # Where a misdeclared box can be. Only a terminal with none of the first falls back on the next.
 HOSTS = ((Kind.CONTAINER, Kind.VESSEL), (Kind.TANK, Kind.BUILDING, Kind.BERTH), tuple(Kind))
@@ -19,7 +19,7 @@ class Draw(NamedTuple):
     wind_from_deg: float
     seed: int
 
-    def scenario(self, design: Design, condition: Condition, hours: int) -> Scenario:
+    def scenario(self, design: Design, condition: Condition, weighting: Weighting, hours: int) -> Scenario:
         return Scenario(
             origin=self.origin,
             cargo=design.cargo,
@@ -31,6 +31,7 @@ class Draw(NamedTuple):
             ),
             regulatory_intensity=condition.regulatory_intensity,
             response_level=condition.response_level,
+            weights=weighting,
             hours=hours,
             seed=self.seed,
         )
