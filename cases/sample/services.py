@@ -3,24 +3,29 @@ from importlib.resources import files
 
 from django.db import transaction
 
+from cases.incidents.models import Label
 from cases.incidents.services import incident_file
 from cases.library.intake import plan_add
+from cases.sample.reconstructions import incident_add, reconstructions, terminal_add
 from cases.terminals.sample import sample_terminal
 from cases.terminals.services import terminal_upload
-from portal.accounts.models import Role
+from graphs.terminals.models import Terminal
+from portal.accounts.models import Role, User
 from portal.accounts.services import organisation_get_or_create, user_create
 
 
 @transaction.atomic  # or a first run that was cut short would leave users whose passwords nobody saw
 def sample_create() -> dict[str, str]:
-    """Make the organisation, a user for each role, a plan, a terminal and two incidents. Returns the passwords."""
+    """Make a fictional organisation with its users, plan, terminals and incidents. Returns the passwords."""
     organisation = organisation_get_or_create("澄湾港区（虚构示例 fictional）")
     users = {role: user_create(username=role.value, organisation=organisation, roles=[role]) for role in Role}
     operator, _ = users[Role.OPERATOR]
+    for case in reconstructions():  # first, so that the fictional terminal is the newest, which forms start from
+        terminal_add(actor=operator, case=case)
     samples = files(__package__)
     plan = (samples / "plan.txt").read_bytes()
     plan_add(actor=operator, organisation=organisation, name="澄湾港区应急预案（虚构示例）.txt", data=plan)
-    terminal_upload(
+    terminal = terminal_upload(
         actor=operator,
         datum="wgs84",
         name="白鹭湾码头（虚构示例 fictional）",
@@ -28,5 +33,13 @@ def sample_create() -> dict[str, str]:
         data=sample_terminal(),
     )
     for incident in json.loads((samples / "incidents.json").read_bytes()):
-        incident_file(actor=operator, **incident)
+        incident_file(actor=operator, terminal=terminal, label=Label.SAMPLE, **incident)
     return {user.username: password for user, password in users.values()}
+
+
+def reconstructions_file() -> None:
+    """File the three incidents, with their forecasts and observations, after `sample_create`."""
+    operator = User.objects.get(username=Role.OPERATOR.value)
+    for case in reconstructions():
+        terminal = Terminal.objects.for_user(operator).get(name=case.record["terminal"])
+        incident_add(actor=operator, case=case, terminal=terminal)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from cases.sample.services import sample_create
+from cases.sample.services import reconstructions_file, sample_create
 from portal.accounts.models import User
 from portal.commands import BreakwaterCommand
 
@@ -8,8 +8,15 @@ from portal.commands import BreakwaterCommand
 class Command(BreakwaterCommand):
     help = "Add the fictional sample organisation, unless there are users already, and print its passwords once."
 
+    def execute(self, *args: Any, **options: Any) -> None:
+        super().execute(*args, **options)
+        # Out here, jobs are left to the workers. The forecasts compile the simulator, which would hold up the start.
+        if self.is_added:
+            reconstructions_file()
+
     def handle(self, *args: Any, **options: Any) -> None:
         passwords = {} if User.objects.exists() else sample_create()
+        self.is_added = bool(passwords)
         if options["json"]:
             self.print_json(passwords)
         elif passwords:
