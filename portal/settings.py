@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "graphs.plans",
     "graphs.terminals",
     "ml.registry",
+    "cases.lexicon",
     "cases.sources",
     "cases.incidents",
     "cases.extraction",
@@ -42,6 +43,7 @@ INSTALLED_APPS = [
     "cases.library",
     "cases.terminals",
     "cases.forecasts",
+    "cases.timeline",
     "cases.studies",
     "cases.sample",
     "portal.web.apps.PanelConfig",
@@ -108,6 +110,9 @@ Q_CLUSTER = cluster_settings()
 LLM_URL = env.str("BREAKWATER_LLM_URL", default="").strip()
 LLM_MODEL = env.str("BREAKWATER_LLM_MODEL", default="").strip()
 LLM_KEY = os.environ.get("BREAKWATER_LLM_KEY", "").strip()  # `env` would read a leading $ as another variable's name
+
+# What the triple extractor is trained from: a name on the Hugging Face hub, or a folder.
+BERT = env.str("BREAKWATER_BERT", default="").strip() or "google-bert/bert-base-chinese"
 
 # The share of decisions that go, blind, to a second regulator.
 SECOND_REVIEW_SHARE = env.float("BREAKWATER_SECOND_REVIEW_SHARE", default=0.05)

@@ -17,15 +17,15 @@ from portal.notices import InputError
 if TYPE_CHECKING:
     from av.container import InputContainer
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".mp4", ".mov", ".mkv", ".webm", ".avi")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".mp4", ".mov", ".mkv", ".webm", ".avi")
 MAX_VIDEO_HOURS = 24
 MAX_FRAME_PIXELS = 7680 * 4320
 MAX_FRAMES = 12
 SHORTEST_STEP_S = 2
 EARLIEST_YEAR = 1990  # an unset clock writes 1904, 1970 or 1980
 
-_IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP")
-_IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0", re.DOTALL)
+_IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
+_IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0", re.DOTALL)
 # FFmpeg is told the container. Left to guess, it also opens playlists, which name other files and addresses.
 _VIDEO = re.compile(
     rb"(?P<mov>....(?:ftyp(?!heic|heix|mif1|avif)|moov\0|mdat\0|wide\0))"

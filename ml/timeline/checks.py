@@ -1,5 +1,6 @@
 """Physical rules that findings and snapshots are held to, whoever made them."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import shapely
@@ -7,7 +8,8 @@ import shapely
 from ml.port.layouts.layout import Kind
 from ml.port.scenario import RANGES
 from ml.port.snapshots import FacilityState, Snapshot
-from ml.timeline.findings import FacilityFinding, Finding, LinkFinding
+from ml.timeline.findings import FacilityFinding, Finding, LinkFinding, LossFinding
+from ml.timeline.plain import FIGURE, Plain, figure, is_chinese
 from portal.notices import Notice
 
 # What is possible at all, by a finding's field.
@@ -27,6 +29,9 @@ POSSIBLE = {
 }
 FASTEST_REPAIR_PER_H = {Kind.ROAD: 1.0, Kind.VESSEL: 0.8, Kind.CONTAINER: 0.6, Kind.WATER: 0.4}  # four crews of Table 3
 OTHER_REPAIR_PER_H = 0.32
+_INEXACT = re.compile(
+    r"[几数上][十百千万]|十几|新增|另有|又|再|(?i:dozen|more|another|further|additional|\ban? \w+ and)"
+)
 SLACK = 0.05  # for rounding and rough estimates
 
 
@@ -55,9 +60,20 @@ def finding_problems(finding: Finding) -> list[Notice]:
             problems.append(
                 Notice.of("The region for %(name)s is empty or lies outside the picture.", name=finding.name)
             )
+    if isinstance(finding, LossFinding) and finding.span and not _is_in(finding.amount, finding.quote):
+        problems.append(Notice.of("The figure %(amount)s is not in its quotation.", amount=f"{finding.amount:.12g}"))
     if isinstance(finding, LinkFinding) and finding.source == finding.target:
         problems.append(Notice.of("%(name)s is linked to itself.", name=finding.source))
     return problems
+
+
+def _is_in(amount: float, quote: str) -> bool:
+    """As one of its figures or a sum of some, as in 2人重伤、3人轻伤. Words such as "dozens" cannot be checked."""
+    text = Plain(quote).text
+    sums = {0.0}
+    for spelling in re.findall(FIGURE, re.sub("[余多](?=[万亿])", "", text))[:12]:
+        sums |= {total + (figure(spelling) or 0) for total in sums}
+    return amount in sums or (amount == 1 and not is_chinese(text)) or bool(_INEXACT.search(text))
 
 
 def outline_of(points: Sequence[tuple[float, float]]) -> shapely.Geometry | None:

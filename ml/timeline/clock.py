@@ -24,6 +24,7 @@ _RECALLED = bilingual(
     r"""last (?:year|month)|(?:years?|months?|decades?) (?:ago|earlier|before)|previously|in the past|history of
     (?:previous|similar|past|prior) (?:\w+ )?(?:incident|accident|fire|explosion|occasion|voyage)s?|was built""",
 )
+_FORESEEN = bilingual("预[计报测] 计划 将于 有望", "expected|forecast|will|scheduled")
 _TIME_OF_ITS_OWN = re.compile(r"(?:but|while|although|though|because|before|after|which|until)\b")
 
 
@@ -65,7 +66,9 @@ class Chronicle:
         return None
 
     def _ends_something(self, stamp: Stamp) -> bool:
-        return bool(re.search("until|till", self.plain.text[max(0, stamp.span.start - 6) : stamp.span.start + 6]))
+        return bool(
+            re.search("until|till|through", self.plain.text[max(0, stamp.span.start - 8) : stamp.span.start + 6])
+        )
 
     @cached_property
     def main_date(self) -> date | None:
@@ -121,8 +124,13 @@ class Clock(Chronicle):
             with suppress(OverflowError):
                 if moment := self._resolved(stamp):
                     self._moments[stamp.span] = moment
-                    if not self.is_background(stamp.span.start):
+                    if not (self.is_background(stamp.span.start) or self._is_an_aside(stamp)):
                         self._told.append((stamp.span.start, moment))
+
+    def _is_an_aside(self, stamp: Stamp) -> bool:
+        """A time that is foreseen, or ends a stretch, does not move the story on."""
+        clause = self.plain.clause_at(stamp.span.start)
+        return self._ends_something(stamp) or bool(_FORESEEN.search(self.plain.text, *clause))
 
     @property
     def first(self) -> Moment | None:
@@ -171,7 +179,8 @@ class Clock(Chronicle):
             writing = self.main_date or self._written.astimezone(zone).date()
             return on(writing - stamp.days_ago * DAY)
         if stamp.days_on is not None:
-            return on(today + stamp.days_on * DAY)
+            is_same_night = stamp.part and last and last.is_exact and last.earliest.hour < stamp.part[0] <= 8
+            return on(today if is_same_night else today + stamp.days_on * DAY)
         if known is None and self.main_date:
             return on(self.main_date)
         moment = on(today)

@@ -44,16 +44,16 @@ _LABEL_BEFORE = re.compile(
     rf"(?:{_CHINESE_LABEL}|(?:No\. ?|#)\d{{1,4}} |{_CODE} |[东西南北]侧?|\b(?i:north|south|east|west|main) )$"
 )
 _LABEL_AFTER = re.compile(
-    rf" ?(?:{_CODE}|(?:No\. ?|#)\d{{1,4}})| (?:\d{{1,3}}(?:\.\d)?|[A-HJ-Z])\b(?![,.:]?\d|%| ?(?:hours|minutes|feet|m)\b)"
+    rf" ?(?:{_CODE}|(?:No\. ?|#)\d{{1,4}})| (?:\d{{1,3}}(?:\.\d)?|[A-HJ-Z])\b(?![,.:]?\d|[-/]\w|%| ?(?:hours|minutes|feet|m)\b)"
 )
 _LISTED_BEFORE = re.compile(rf"({_CHINESE_LABEL}|(?<![\d.])\d{{1,3}})[、和及与]$")
 _LISTED_AFTER = re.compile(rf"(?:, | and )({_CODE}|\d{{1,3}}\b(?![,.:]?\d| [a-z]+s\b| people))")
 _COUNT_BEFORE = re.compile(
-    r"(?:[\d一二两三四五六七八九十百数多几]{1,5}[余多]?[个只台艘座条]|部分|\b(?i:\d+|two|three|four|five|six|seven|eight|nine|ten|several|some|many|other)(?: of (?:the|these))? )$"
+    r"(?:[\d一二两三四五六七八九十百数多几]{1,5}[余多]?[个只台艘座条幢栋间]|部分|\b(?i:\d+|two|three|four|five|six|seven|eight|nine|ten|several|some|many|other)(?: of (?:the|these))? )$"
 )
 _SHIP_NAME = re.compile(
-    r"[“\"][^“”\"\n]{2,24}[”\"][轮号]|\b(?:M/?V|M/?T|SS|USS) [A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
-    r"|\b(?:[Tt]anker|[Ss]hip|[Vv]essel|[Cc]arrier|[Bb]arge) (?!Channel|Traffic|No\b|M/?[VT])[A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
+    r"[“\"][^“”\"\n]{2,24}[”\"][轮号](?:船[艏首艉尾]|货舱)?|\b(?:M/?V|M/?T|SS|USS) [A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
+    r"|\b(?:(?:[Cc]ontainer|[Cc]argo|[Bb]ulk|[Cc]ar) )?(?:[Tt]anker|[Ss]hip|[Vv]essel|[Cc]arrier|[Bb]arge) (?!Channel|Traffic|No\b|M/?[VT])[A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
 )
 
 
@@ -63,10 +63,15 @@ class Name(NamedTuple):
     sort: str | None  # a key of `_SORTS`; None for a bare code such as A2
     label: str  # what tells it from others of its sort, in one spelling; empty for "the warehouse"
     is_several: bool = False  # as in "six containers"
+    is_part: bool = False  # what is said is said of something in it
 
     @property
     def kind(self) -> Kind | None:
-        return _SORTS[self.sort][0] if self.sort else None
+        return kind_of(self.sort)
+
+
+def kind_of(sort: str | None) -> Kind | None:
+    return _SORTS[sort][0] if sort else None
 
 
 def find_names(text: str, span: Span) -> list[Name]:
@@ -97,7 +102,9 @@ def identity(words: str) -> tuple[str | None, str]:
 
 def _candidates(text: str, span: Span) -> Iterator[Name]:
     for ship in _SHIP_NAME.finditer(text, *span):
-        label = re.sub(r"^\S+ (?=[A-Z])|[轮号]$|\W", "", ship[0]).casefold()
+        label = re.sub(
+            r"^(?:.*(?:[Tt]anker|[Ss]hip|[Vv]essel|[Cc]arrier|[Bb]arge)|M/?[VT]|U?SS) |(?<=[”\"]).+|\W", "", ship[0]
+        ).casefold()
         yield Name(Span(*ship.span()), ship[0], "vessel", label)
     for code in re.compile(_CODE).finditer(text, *span):
         if not _NOT_A_CODE.match(code[0]):
@@ -117,7 +124,7 @@ def _around(text: str, span: Span, sort: str, noun: re.Match[str]) -> Iterator[N
         while listed := _LISTED_BEFORE.search(text, max(span.start, start - 16), start):
             start = listed.start()
             yield _labelled(Span(*listed.span(1)), listed[1] + "号" * listed[1].isdigit() + noun[0], sort, listed[1])
-    elif (after := _LABEL_AFTER.match(text, end, span.end)) and not noun[0].lower().endswith("hold"):
+    elif (after := _LABEL_AFTER.match(text, end, span.end)) and _takes_label(text, noun[0], after.end()):
         end = after.end()
         singular = noun[0].removesuffix("s")
         yield _labelled(Span(start, end), singular + after[0], sort, after[0])
@@ -128,6 +135,13 @@ def _around(text: str, span: Span, sort: str, noun: re.Match[str]) -> Iterator[N
         yield Name(Span(count.start(), end), text[count.start() : end], sort, "", is_several=True)
     else:
         yield Name(Span(start, end), noun[0], sort, "")
+
+
+def _takes_label(text: str, noun: str, label_end: int) -> bool:
+    """Not in 码头A2箱区, where the label is the next noun's, nor in "hold 2", which is only part of a ship."""
+    following = label_end + text.startswith(("号", "区"), label_end)
+    is_the_next_ones = any(nouns.match(text, following) for _, nouns in _SORTS.values())
+    return not (is_the_next_ones or noun.lower().endswith(("hold", "码头")))
 
 
 def _labelled(span: Span, words: str, sort: str | None, label: str) -> Name:

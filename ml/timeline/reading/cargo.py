@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from graphs.spans import Span
@@ -25,7 +26,7 @@ _FOUND = bilingual(
 )
 _NAME = re.compile(
     r"[“\"]?(?P<han>[\u4e00-\u9fff]{2,12}?)(?=[”\",;。(、\d]|$|的|名义|但|实|共|约)"
-    r"|(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(]|$| (?:but|and|at|in|on|when|was|were|with|for|from|which|weighing|caught|exploded|actually)\b)"
+    r"|(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(]| ?$| (?:but|and|at|in|on|when|was|were|with|for|from|which|weighing|caught|exploded|actually)\b)"
 )
 _BEFORE_THE_NAME = re.compile(rf" ?(?:约|大约|about |approximately |some )?(?:{FIGURE}[余多]? ?(?:吨|公斤|(?:t|tonnes|tons|kg)\b)(?:的| of)? ?)?")  # fmt: skip
 _NOT_A_NAME = re.compile(
@@ -53,8 +54,7 @@ _INSPECTED = re.compile(r"(?:(?:查验|抽查|开箱|抽检)(?:率|比例)|(?i:i
 def read_cargo(account: Account) -> Iterator[CargoFinding]:
     for sentence in account.plain.sentences:
         for role, cue, part in _parts(account.text, sentence):
-            for finding in _consignments(account, role, cue, part):
-                yield finding
+            yield from _consignments(account, role, cue, part)
 
 
 def _parts(text: str, sentence: Span) -> Iterator[tuple[str, Span | None, Span]]:
@@ -90,7 +90,7 @@ def _consignments(account: Account, role: str, cue: Span | None, part: Span) -> 
             "实|夹|装有|载有|actual|found|loaded with|cargo of", cue.of(text) if cue else ""
         )
         names = [Span(*named.span(str(named.lastgroup))), *names] if says_what else names
-    limits = [part.start, *(_between(text, *pair) for pair in zip(names, names[1:], strict=False)), part.end]
+    limits = [part.start, *(_between(text, *pair) for pair in pairwise(names)), part.end]
     for index, name in enumerate(names or [None]):
         stretch = Span(limits[index], limits[index + 1])
         fields = _details(text, stretch, name, has_cue=cue is not None and (bool(name) or bool(re.search("申报|实|declared|actual|weigh", cue.of(text)))))  # fmt: skip

@@ -89,6 +89,8 @@ _NAMED = {
     EventKind.EXPLOSION: bilingual("爆炸 爆燃", "explosions?|blast"),
 }
 _PLACELESS = {EventKind.ALARM, EventKind.RESPONSE, EventKind.EVACUATION, EventKind.STORM}
+_TOLD_OF = bilingual("", "notified|briefed|contacted|informed|told")
+_LOOKS_BACK = bilingual("截至 造成 控制 扑灭 蔓延", "by|as of|the (?:fire|blaze|explosion|blast)")
 _THEN_REFERS = re.compile(r"(?:事故)?[后时的]")
 
 
@@ -125,7 +127,7 @@ def _events(
         if kind is EventKind.CLOSURE and not names and not re.search("(?i)港|码头|作业|停|port|terminal|operations|traffic", sentence.of(account.text)):  # fmt: skip
             continue  # a valve or a door
         cited = account.cite(span.end - 1)
-        if may_refer and not _is_timed_by_its_sentence(account, span):
+        if kind in _NAMED and not _is_timed_by_its_sentence(account, span, may_refer):
             cited["time"] = UNSTATED
         for facility in [name.words for name in names] or [None]:
             if (key := (facility, cited["time"])) not in seen:
@@ -133,14 +135,10 @@ def _events(
                 yield Event(kind=kind, facility=facility, **cited)
 
 
-def _is_timed_by_its_sentence(account: Account, span: Span) -> bool:
-    """Not in "by 16:00 the fire had hurt four", which tells of a fire that began earlier."""
-    stamp = account.stamp_for(span.start)
-    return (
-        stamp is None
-        or stamp.clock is None
-        or not re.search(
-            "(?i)截至|by |as of|造成|控制|扑灭|the (?:fire|blaze|explosion|blast)",
-            account.plain.sentence_at(span.start).of(account.text),
-        )
-    )
+def _is_timed_by_its_sentence(account: Account, span: Span, only_refers: bool) -> bool:
+    """Not in "by 16:00 the fire had hurt four" or "at noon we were told of a fire": it began earlier."""
+    stamp, sentence = account.stamp_for(span.start), account.plain.sentence_at(span.start)
+    if stamp is None or stamp.clock is None:
+        return True
+    is_told_of = _TOLD_OF.search(account.text, account.plain.clause_at(span.start).start, span.start)
+    return not (is_told_of or (only_refers and _LOOKS_BACK.search(account.text, *sentence)))

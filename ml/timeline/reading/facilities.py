@@ -39,6 +39,7 @@ _PARTLY = bilingual("部分 局部 屋顶 顶部 围墙 围挡", "partly|partial
 _SHARE = re.compile(rf"(?P<figure>{FIGURE}) ?(?P<unit>%|per ?cent|成(?![功为]))")
 _AREA = re.compile(rf"(?P<figure>{FIGURE})[余多]? ?(?:平方米|平米|㎡|m2|m²|square met(?:re|er)s|sq\.? ?m\b)")
 _CAUSES = bilingual("导致 造成 致使 使得? 影响", "caus(?:ed|ing)|forc(?:ed|ing)|leaving|stopp(?:ed|ing)|halt(?:ed|ing)")
+_OWING_TO = bilingual("因(?![此素]) 由于", "because of|owing to|due to")
 _MOVES = re.compile(
     r"(?:转[移运]|拖[带移]?|驳运|运送?|吊运)[至到往]|\b(?:moved|transferred|towed|trucked|carried|shifted)\b"
 )
@@ -97,12 +98,21 @@ def read_links(account: Account, subjects: Subjects, states: list[FacilityFindin
         if not names:
             continue
         strength = next((word for word, cue in _STRENGTHS.items() if cue.search(text, *sentence)), None)
-        for cue, link_type in ((SPREADS, "dependency"), (_CAUSES, "dependency"), (_MOVES, "transport")):
+        for cue, link_type in (
+            (SPREADS, "dependency"),
+            (_CAUSES, "dependency"),
+            (_OWING_TO, "dependency"),
+            (_MOVES, "transport"),
+        ):
             for match in account.told(cue, sentence):
                 cited = account.cite(match.start())
                 source = next((name.words for name in reversed(names) if name.span.end <= match.start()), None)
                 targets = [name.words for name in subjects.of(Span(*match.span()), is_object=True)]
-                if cue is _MOVES:
+                if cue is _OWING_TO:
+                    clause = account.plain.clause_at(match.start())
+                    source = next(iter(targets), None)
+                    targets = [name.words for name in names if clause.start <= name.span.start < match.start()]
+                elif cue is _MOVES:
                     source, targets = _route(text, names)
                 elif cue is SPREADS and source is None:
                     burning = {state.name for state in alight if state.span and state.span <= cited["span"]}

@@ -68,6 +68,10 @@ def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float
     found: dict[tuple[LossKind, Span | None], dict[frozenset[Measure], tuple[float, int]]] = {}
     for fact in understand(words).losses:
         measures = frozenset(fact.measures)
+        if fact.denied and {Measure.DEATHS, Measure.SERIOUS_INJURIES} <= measures and fact.span:  # 无人员伤亡
+            at = sentence.start + fact.span.start
+            nobody: list[tuple[LossKind, float, int]] = [("dead", 0, at), ("injured", 0, at)]
+            yield from nobody if account.is_of_the_incident(Span(at, at + 1)) else ()
         if measures not in _KINDS or fact.forecast or not fact.span or fact.span.start >= part_from:
             continue
         span = Span(sentence.start + fact.span.start, sentence.start + fact.span.end)

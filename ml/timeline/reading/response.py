@@ -40,6 +40,7 @@ _CASUALTY = re.compile(
     r"(?:\d+[人名])?(?:牺牲|遇难|受伤|死亡|失联)| (?:were |was )?(?:killed|injured|hurt|died|missing)"
 )
 _DECLARES = re.compile("启动|[升级调整降][至为到]|维持|进入")
+_NOT_DONE = re.compile("未|没有|建议|拟|预计|准备|可能|视情|将(?=于|启动)|应(?<!响应)(?![急对])")
 _ENGLISH_LEVEL = re.compile(r"(?i:level[- ](IV|I{1,3}|[1-4]) (?:emergency )?response|response (?:level )?(?:\w+ ){0,3}level (IV|I{1,3}|[1-4]))\b")  # fmt: skip
 
 
@@ -90,9 +91,8 @@ def read_levels(account: Account) -> Iterator[ManagementFinding]:
             verbs = list(_DECLARES.finditer(text, account.plain.clause_at(start).start, start))
             is_the_old_one = text[start - 1 : start] in ("由", "从")
             if verbs and len(mention.levels) == 1 and mention.kind in ("response", None) and not is_the_old_one:
-                verb = Span(*verbs[-1].span())
-                is_omitted = re.search("未|没有", text[account.plain.clause_at(start).start : start])
-                if account.has_happened(verb) and not is_omitted:
+                is_not_done = _NOT_DONE.search(text, account.plain.clause_at(start).start, start)
+                if account.is_of_the_incident(mention.span) and not is_not_done:
                     said.append((mention.levels[0], start))
         for level, position in said:
             yield ManagementFinding.model_validate({"response_level": level and level.value, **account.cite(position)})

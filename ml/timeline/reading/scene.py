@@ -23,7 +23,7 @@ _HAZARDS = {
     EventKind.FLOOD: Hazard.FLOOD,
 }
 _EVENT = bilingual(
-    "[风暴]{2}潮 海水倒灌 火灾 爆炸 爆燃 泄漏 起火 碰撞 (?:特大)?暴雨 洪涝 内涝 山洪 台风(?:“[^”]{1,5}”)? 决口 溃[坝堤]",
+    "风暴潮 海水倒灌 火灾 明火 爆炸 爆燃 泄漏 起火 碰撞 (?:特大)?暴雨 洪涝 内涝 山洪 台风(?:“[^”]{1,5}”)? 决口 溃[坝堤]",
     "fire|explosion|exploded|spill|leak|collision|storm surge|typhoon|hurricane|flood",
 )
 _FACTOR = bilingual(
@@ -41,7 +41,7 @@ _LAND = {
 }
 _AREA = bilingual(
     r"(?:过火|受灾|影响|污染|淹没)(?:面积|范围)[^,;。]{0,4}?\d[\d.]*[余多万]?(?:平方公里|平方米|公顷|亩|公里|米) (?:周边|半径|方圆)\d[\d.]*(?:公里|米)(?:范围内?)?",
-    r"within [\d.,]+ ?(?:km|m|metres|meters|miles?|feet)|[\d.,]+ (?:hectares|acres|square \w+)",
+    r"(?<=evacuated )\w* ?within [\d.,]+ ?(?:km|m|metres|meters|miles?|feet)|[\d.,]+ (?:hectares|acres|square \w+)",
 )
 _CAPITALISED = r"(?:St\. )?[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
 _ENGLISH_PLACE = re.compile(
@@ -96,7 +96,8 @@ def read_scene(account: Account, found: Findings) -> Iterator[SceneFinding]:
         if situation.place and situation.place.span:
             span = situation.place.span
             site = _CHINESE_SITE.match(source, span.end)
-            name = situation.place.name + (site[0] if site else "")
+            words = Span(*span).of(source) * bool(site and site[0][0] in "港码作")  # 北仑港区 is in 北仑区
+            name = situation.place.name + words + (site[0] if site else "")
             yield field(Element.LOCATION, name, account.plain.from_source(Span(*span)).start)
     elif place := _ENGLISH_PLACE.search(account.text, *telling) or _ENGLISH_PLACE.search(account.text):
         yield field(Element.LOCATION, place["place"] or place["port"], place.start())

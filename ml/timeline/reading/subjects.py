@@ -8,7 +8,7 @@ from ml.timeline.names import Name, find_names
 from ml.timeline.plain import is_chinese
 from ml.timeline.reading.account import Account
 
-_LISTS = re.compile(r"[、和及与]|以及|,? and (?:the )?|, (?:the )?")
+_LISTS = re.compile(r"[、和及与]|以及| and (?:the )?|, (?:the )?")
 _ADJECTIVES = r"(?:(?:the|a|an|one of|nearby|adjacent|neighbou?ring|entire|whole) ){0,4}"
 _BEFORE_AN_OBJECT = re.compile(rf"了?(?:相邻|邻近|附近|旁边|下风向|[东西南北]侧|港区)?的?| {_ADJECTIVES}")
 _BEFORE_A_PLACE = re.compile(rf"(?: \w+){{0,3}}? (?:in|at|on|aboard|on-?board|on board|from|inside) {_ADJECTIVES}")
@@ -19,6 +19,7 @@ _CHINESE_BRIDGE = re.compile(
     r"(?:[内中里上的已被也均都又并则了约因于]|[东西南北]侧|附近|发生|出现|全部|全面|完全|部分|局部|严重|轻微|基本|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
     r"|起火|着火|爆炸|燃烧|火势|明火|大火|火灾|受损|停电|断电|暂时|临时|一度|被迫|多处|顶部|屋顶|货物|作业|现场|随之|同时|继续|持续|遭到?|烧|炸|损毁|坍塌|面积|[\d.%]+|平方米|、)*"
 )
+_BECAUSE = re.compile("因(?![此素])|由于")
 _ELSEWHERE = re.compile(r"(?:\b(?:near|from|toward|towards|beside|off|than|against)|靠近|距离?|[从由向]) ?(?:the )?$")
 
 
@@ -58,6 +59,11 @@ class Subjects:
         if not before:
             return []
         text, clause = self._account.text, self._account.plain.clause_at(cue.start)
+        if (because := _BECAUSE.search(text, clause.start, before[-1].span.start)) and cue.start > before[-1].span.end:
+            # In 岸桥因变电站停电停止作业 it is the crane that stops.
+            return _listed(text, [name for name in before if name.span.end <= because.start()][::-1])[::-1]
+        if self._account.stamps_in(Span(before[-1].span.end, cue.start)) and before[-1].span.end <= clause.start:
+            return []  # a new entry of a log
         start = max(before[-1].span.end, clause.start)
         stamps = self._account.stamps_in(Span(start, cue.start))
         bridge = text[stamps[-1].span.end if stamps else start : cue.start].removeprefix("许")
@@ -96,7 +102,7 @@ class Subjects:
                     text, name.span.end, other.span.start
                 )
                 if other.sort != "box" and (is_before or is_after):
-                    return self._meant(other, names)._replace(is_several=True)
+                    return self._meant(other, names)._replace(is_part=True)
         only = list(self._labelled.get(name.sort, {}).values())
         is_definite = (
             re.search(r"(?i)(?:\bthe |该)$", text[max(0, name.span.start - 5) : name.span.start])

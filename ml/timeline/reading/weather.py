@@ -21,7 +21,24 @@ _FORCE = re.compile(rf"(?:(?<=风)|(?<=风力)[约为达有]{{0,2}}|(?i:force|Be
 _WIND = bilingual("风(?![险暴机])", "winds?|breeze")
 _NOT_THE_SCENES = bilingual("阵风 中心 风圈 移动 抗风 设计", r"gust\w*|cent(?:re|er)|moving")
 _POINTS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]
-_CHINESE_POINTS = ["北", "北北东", "东北", "东北东", "东", "东南东", "东南", "南南东", "南", "南南西", "西南", "西南西", "西", "西北西", "西北", "北北西"]
+_CHINESE_POINTS = [
+    "北",
+    "北北东",
+    "东北",
+    "东北东",
+    "东",
+    "东南东",
+    "东南",
+    "南南东",
+    "南",
+    "南南西",
+    "西南",
+    "西南西",
+    "西",
+    "西北西",
+    "西北",
+    "北北西",
+]
 _POINT = rf"(?i:(?:(?:north|south|east|west)[- ]?){{0,2}}(?:north|south|east|west))|(?:{'|'.join(_POINTS)})(?![a-z])"
 _DIRECTION = re.compile(
     r"(?P<han>[东西南北]{1,3})风|风向[为是:]?偏?(?P<han_>[东西南北]{1,3})|(?:风向[为是:]?|from )(?P<degrees>\d{1,3}) ?(?:°(?![CF])|度|degrees)"

@@ -1,0 +1,1 @@
+"""An incident's timeline and snapshots."""
