@@ -13,7 +13,7 @@ from portal.jobs.models import UNFINISHED, JobStatus
 from portal.jobs.queues import Queue
 from portal.jobs.services import job_enqueue
 
-BY_RULES = "cases.sources.tasks.extract"
+BY_RULES = "cases.extraction.tasks.read_by_rules"
 BY_MODEL = "cases.extraction.tasks.read_by_model"
 
 

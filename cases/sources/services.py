@@ -7,13 +7,13 @@ from pathlib import PureWindowsPath
 
 from django.core.files.base import ContentFile
 
+from cases.lexicon.extractors import active_extractor
 from graphs.proposals.content import mention_content
 from graphs.proposals.models import Flag, Kind, Proposal
 from graphs.sources.models import Document, Purpose
 from ml.documents import formats
 from ml.documents.limits import MEGABYTE
 from ml.documents.reading import read_document
-from ml.extraction import rules
 from ml.extraction.genre import Genre
 from ml.extraction.triples import Triple
 from ml.media import pictures
@@ -102,6 +102,7 @@ def triple_draft(triple: Triple, proposed_by: str, flags: Sequence[Flag] = ()) -
 
 
 def triples_find(document: Document) -> list[Proposal]:
-    """Drafts of what the rules find in the document's text."""
+    """Drafts of what the organisation's active extractor finds in the document's text."""
     genre = GENRES.get(Purpose(document.purpose))
-    return [triple_draft(triple, rules.VERSION) for triple in rules.extract_triples(document.text, genre)]
+    extractor = active_extractor(document.organisation_id)
+    return [triple_draft(triple, extractor.name) for triple in extractor.extract([document.text], genre)[0]]

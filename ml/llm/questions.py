@@ -60,7 +60,7 @@ class PictureReply(_Lists):
 
 
 class Example(NamedTuple):
-    """What reviewers made of one passage. An item is (subject, relation, object) or (element, value)."""
+    """What reviewers made of one passage. An item is a triple, a scenario field or a snapshot's value."""
 
     passage: str
     right: list[tuple[str, ...]]
