@@ -24,11 +24,11 @@ _LONGEST_HOLDERS = 600
 
 def aliases(text: str, block: Span) -> Iterator[Finding]:
     for full, short, _ in short_names(text, block):
-        concept = _concept_named(text, full)
+        concept = concept_named(text, full)
         yield Finding(Thing(full, concept), Relation.ALIAS, Thing(short, concept))
 
 
-def _concept_named(text: str, name: Span) -> Concept:
+def concept_named(text: str, name: Span) -> Concept:
     if text.endswith(("》", "预案", "方案", "办法", "条例"), *name):
         return Concept.PLAN
     if text.endswith(("事件", "事故", "灾害", "火灾", "工作"), *name):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from graphs.spans import Span
 from ml.chinese.garble import is_garbled
-from ml.plans.layout import Flow, Line
+from ml.plans.layout import Flow, Line, reflow
 
 LONGEST_LINE = 1000
 LONGEST_BLOCK = 2000  # characters; past this, a list's items no longer borrow from its lead-in
@@ -74,6 +74,22 @@ def blocks(text: str, readable: Sequence[Line]) -> Iterator[Span]:
         has_body = has_body or not is_heading
     if block and (has_body or len(readable) == 1):
         yield block
+
+
+def paragraphs(text: str) -> list[Span]:
+    """What a model reads at a time: each paragraph of the text, or a lead-in with its list."""
+    flow = reflow(text)
+    found: list[Span] = []
+    leads_a_list = False
+    for line in readable_lines(flow):
+        is_item = line.marker is not None and line.marker.style not in _SECTION_STYLES
+        follows_lead_in = bool(found) and flow.text[found[-1].end - 1] in "：:"
+        if (follows_lead_in or (leads_a_list and is_item)) and line.end - found[-1].start <= LONGEST_BLOCK:
+            found[-1], leads_a_list = Span(found[-1].start, line.end), True
+        else:
+            found.append(Span(line.start, line.end))
+            leads_a_list = False
+    return [flow.source(span) for span in found]
 
 
 def passages_around(extents: Sequence[Span], readable: Sequence[Line]) -> list[Span]:

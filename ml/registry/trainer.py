@@ -19,6 +19,7 @@ Settings = Mapping[str, Any]
 
 TRAINERS = {
     ModelKind.STGNN: "ml.registry.stgnn.StgnnTrainer",
+    ModelKind.CASREL: "cases.lexicon.trainer.CasrelTrainer",
 }
 
 

@@ -1,0 +1,177 @@
+"""OSS-CasRel beside the rules and plain CasRel, its speed, and a check on DuIE.
+
+    breakwater bench casrel table LABELS.jsonl PLANS_FOLDER [--seeds N] [--save MODEL]
+    breakwater bench casrel speed LABELS.jsonl MODEL
+    breakwater bench casrel duie TRAIN.jsonl TEST.jsonl
+
+Each line of LABELS.jsonl is {"doc", "kind": "plan" | "report", "split": "train" | "test", "text", "triples"}.
+A plan's "doc" is its file's name without the ending, so that the rules label no passage of a test document.
+"""
+
+import argparse
+import json
+import random
+import re
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import BertConfig
+
+from graphs.spans import Span
+from ml.casrel.examples import Example, Link, tally, total
+from ml.casrel.extractor import RELATIONS, best_sources, extract_all, triples_of, wordings
+from ml.casrel.files import load_tagger, save_tagger, untrained
+from ml.casrel.learning import grown_words, rule_examples, set_aside
+from ml.casrel.lexicon import built_in_words
+from ml.casrel.network import CasRel
+from ml.casrel.recipes import RECIPES, Recipe
+from ml.casrel.tagger import Tagger
+from ml.casrel.training import Cache, f1_of, train
+from ml.documents.reading import read_document
+from ml.extraction.combining import combine
+from ml.extraction.genre import Genre
+from ml.extraction.rules import extract_triples
+from ml.extraction.triples import Triple
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "plain CasRel": {"uses_words": False},
+    "CasRel with jieba's words": {"uses_lexicon": False},
+    "OSS-CasRel": {},
+}
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="breakwater bench casrel", description=__doc__)
+    parser.add_argument("what", choices=["table", "speed", "duie"])
+    parser.add_argument("paths", type=Path, nargs=2)
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--save", type=Path)
+    parser.add_argument("--only", choices=VARIANTS, help="one variant of the table")
+    parser.add_argument("--set", action="append", default=[], metavar="NAME=JSON", help="change the quick preset")
+    options = parser.parse_args(arguments)
+    changes = {name: json.loads(value) for name, value in (change.split("=") for change in options.set)}
+    recipe = replace(RECIPES["quick"], **changes)
+    torch.set_num_threads(1)
+    first, second = options.paths
+    if options.what == "table":
+        _table(_rows(first), second, recipe, options)
+    elif options.what == "speed":
+        _speed([_example(row) for row in _rows(first) if row["split"] == "test"], second)
+    else:
+        _duie([*map(_example, _rows(first))], _rows(second), recipe)
+    print(f"{time.process_time():.0f} s of processor time")
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
+
+
+def _example(row: dict[str, Any]) -> Example:
+    """Labels give words and not offsets, so take the closest two that spell them, the subject first if it can be."""
+    links = []
+    for subject, relation, target in row["triples"]:
+        ends = (
+            [Span(*at.span()) for at in re.finditer(re.escape(end), row["text"], re.I)] for end in (subject, target)
+        )
+        subjects, targets = ends
+        pairs = [Link(one, relation, other) for one in subjects for other in targets if one != other]
+        if pairs:
+            links.append(min(pairs, key=lambda p: (p.subject > p.object, abs(p.object.start - p.subject.start))))
+    return Example(row["text"], links, row.get("doc", ""))
+
+
+def _table(rows: list[dict[str, Any]], plans: Path, recipe: Recipe, options: argparse.Namespace) -> None:
+    tests = [row for row in rows if row["split"] == "test"]
+    tested, kept_out = [_example(row) for row in tests], {row["doc"] for row in tests}
+    labelled, validation = set_aside([_example(row) for row in rows if row["split"] == "train"])
+    kept_out |= {example.group for example in validation}
+    ruled = [
+        example
+        for path in sorted(plans.iterdir())
+        if path.stem not in kept_out
+        for example in rule_examples(read_document(path.read_bytes(), path.name).text, Genre.PLAN, path.stem, 100)
+    ]
+    ruled = random.Random(0).sample(ruled, min(len(ruled), recipe.rule_passages))
+    mentions = [
+        (mention.text, mention.concept, one.group)
+        for one in labelled
+        for triple in triples_of(one.text, Span(0, len(one.text)), one.links)
+        for mention in (triple.subject, triple.object)
+    ]
+    lexicon = built_in_words() | grown_words(mentions)
+    print(f"{len(labelled)} labelled passages, {len(ruled)} labelled by rules, {len(validation)} to validate on")
+    print(f"{len(tests)} to test on; {len(lexicon) - len(built_in_words())} words learnt")
+
+    scores: defaultdict[str, list[list[float]]] = defaultdict(list)
+
+    def record(name: str, answers: Sequence[Sequence[Triple]]) -> None:
+        tallies = [(row["kind"], tally(wordings(a), row["triples"])) for row, a in zip(tests, answers, strict=True)]
+        kinds = ({"plan"}, {"report"}, {"plan", "report"})
+        scores[name].append([total(each for kind, each in tallies if kind in wanted).f1 for wanted in kinds])
+        print(name, *(f"{score:.3f}" for score in scores[name][-1]), flush=True)
+
+    by_rules = extract_all([example.text for example in tested], [None] * len(tested), None)
+    record("rules", by_rules)
+    cache: Cache = {}
+    runs = [(name, seed, [*ruled, *labelled]) for seed in range(options.seeds) for name in VARIANTS]
+    runs = [run for run in runs if options.only in (None, run[0])]
+    for name, seed, examples in [*runs, *([] if options.only else [("OSS-CasRel, rule labels only", 0, ruled)])]:
+        torch.manual_seed(seed)
+        variant = replace(recipe, **VARIANTS.get(name, {}))
+        tagger = untrained(variant, RELATIONS, lexicon)
+        # The test passages are only answered: no choice is made on their scores.
+        links = train(tagger, examples, [*validation, *tested], variant, seed=seed, cache=cache).validation_links
+        print(f"validation {f1_of(links[: len(validation)], validation):.3f}", end="; ")
+        pairs = zip(tested, links[len(validation) :], strict=True)
+        by_model = [list(triples_of(one.text, Span(0, len(one.text)), found)) for one, found in pairs]
+        record(name, by_model)
+        if name == "OSS-CasRel":
+            ruled_too = [extract_triples(example.text) for example in validation]
+            sources = tagger.description.sources = best_sources(validation, ruled_too, links[: len(validation)])
+            record("combined", [combine(*pair, sources) for pair in zip(by_rules, by_model, strict=True)])
+            print("  taken from the rules:", {relation: source.value for relation, source in sources.items()})
+            if options.save and seed == 0:
+                save_tagger(tagger, options.save)
+    print("\nF1 on plans, reports and all: mean (lowest to highest)")
+    for name, each in scores.items():
+        columns = zip(*each, strict=True)
+        print(f"{name:30}", *(f"{statistics.mean(c):.3f} ({min(c):.3f} to {max(c):.3f})" for c in columns))
+
+
+def _speed(examples: Sequence[Example], path: Path) -> None:
+    sentences = [sentence for example in examples for sentence in re.findall("[^。]+。?", example.text)]
+    print(f"{len(sentences)} sentences of {statistics.mean(map(len, sentences)):.0f} characters")
+
+    def rate(tagger: Tagger, groups: Sequence[Sequence[str]]) -> float:
+        tagger.predict(sentences[:2])
+        start = time.process_time()
+        for group in groups:
+            tagger.predict(group)
+        return sum(map(len, groups)) / (time.process_time() - start)
+
+    exact, quantised = load_tagger(path, quantised=False), load_tagger(path)
+    # Only timed, so its upper layers need no training.
+    deep = CasRel(BertConfig(**exact.description.bert | {"num_hidden_layers": 12}), len(exact.description.relations))
+    deep.load_state_dict(exact.network.state_dict(), strict=False)
+    singly, texts = [[sentence] for sentence in sentences], [example.text for example in examples]
+    print(f"12 layers, fp32, one at a time: {rate(Tagger(deep, exact.description), singly):.1f} a second")
+    f1 = f1_of([exact.predict([text])[0] for text in texts], examples)
+    print(f"fp32, one at a time: {rate(exact, singly):.1f} a second, F1 {f1:.3f}")
+    f1 = f1_of(quantised.predict(texts), examples)
+    print(f"int8, in batches: {rate(quantised, [sentences]):.1f} a second, F1 {f1:.3f}")
+
+
+def _duie(examples: list[Example], tests: list[dict[str, Any]], recipe: Recipe) -> None:
+    recipe = replace(recipe, uses_lexicon=False)  # it is about films and people
+    torch.manual_seed(0)
+    tagger = untrained(recipe, sorted({link.relation for example in examples for link in example.links}), {})
+    answers = train(tagger, examples, [*map(_example, tests)], recipe, seed=0).validation_links
+    pairs = zip(answers, tests, strict=True)
+    score = total(tally((link.wording(row["text"]) for link in links), row["triples"]) for links, row in pairs)
+    print(f"{len(tests)} sentences: precision {score.precision:.3f}, recall {score.recall:.3f}, F1 {score.f1:.3f}")

@@ -1,0 +1,64 @@
+from itertools import islice
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.translation import gettext
+
+from cases.lexicon.models import Word
+from cases.lexicon.selectors import approved_mentions, entered_words
+from ml.casrel.learning import grown_words
+from ml.casrel.lexicon import built_in_words
+from ml.registry.trainer import Scope
+from portal.audit.admin import AuditedAdmin
+
+LEARNT_SHOWN = 100
+
+
+class WordForm(forms.ModelForm[Word]):
+    organisation_id: int
+
+    class Meta:
+        model = Word
+        fields = ["text", "concept", "is_used"]
+
+    def clean_text(self) -> str:
+        text = "".join(self.cleaned_data["text"].split())
+        if len(text) < 2:
+            raise forms.ValidationError(gettext("A word needs at least two characters."))
+        if Word.objects.filter(organisation=self.organisation_id, text=text).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError(gettext("This word already has an entry."))
+        return text
+
+
+@admin.register(Word)
+class WordAdmin(AuditedAdmin):
+    form = WordForm
+    list_display = ["text", "concept", "is_used"]
+    search_fields = ["text"]
+    change_list_template = "admin/lexicon/words.html"
+
+    def get_queryset(self, request: Any) -> QuerySet[Word]:
+        return Word.objects.filter(organisation=request.user.organisation_id)
+
+    def get_form(self, request: Any, obj: Word | None = None, change: bool = False, **options: Any) -> Any:
+        form: Any = super().get_form(request, obj, change, **options)  # a new class each time
+        form.organisation_id = request.user.organisation_id
+        return form
+
+    def save_model(self, request: Any, obj: Word, form: forms.ModelForm[Word], change: bool) -> None:
+        obj.organisation = request.user.organisation
+        super().save_model(request, obj, form, change)
+
+    def changelist_view(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        organisation = request.user.organisation_id
+        entered = entered_words(organisation)
+        # What others share is for training only, and is never shown.
+        grown = grown_words(approved_mentions(Scope(organisation), with_shared=False))
+        learnt = {word: concept for word, concept in reversed(grown.items()) if word not in entered}
+        sought = request.GET.get("q", "").strip()
+        shown = islice(((word, concept) for word, concept in learnt.items() if sought in word), LEARNT_SHOWN)
+        context = {"learnt": list(shown), "learnt_count": len(learnt), "built_in_count": len(built_in_words())}
+        return super().changelist_view(request, context)

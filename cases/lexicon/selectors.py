@@ -1,0 +1,33 @@
+from django.db.models import TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+
+from cases.lexicon.models import Word
+from graphs.proposals.models import Kind, Proposal
+from ml.casrel.learning import NAMING_CONCEPTS
+from ml.registry.trainer import Scope
+
+
+def group_of(sha256: str) -> str:
+    """By content, so that two copies of a document never stand on both sides of a split."""
+    return f"document {sha256[:32]}"
+
+
+def approved_mentions(scope: Scope, with_shared: bool = True) -> list[tuple[str, str, str]]:
+    """Each name in an approved triple, with its concept and its document's group."""
+    approved = Proposal.objects.approved().filter(scope.usable, kind=Kind.TRIPLE)
+    if not with_shared:
+        approved = approved.for_organisation(scope.organisation_id)
+    found = set()
+    for end in ("subject", "object"):
+        word, concept = (Cast(KT(f"content__{end}__{key}"), TextField()) for key in ("text", "concept"))
+        named = approved.annotate(word=word, concept=concept).filter(concept__in=NAMING_CONCEPTS)
+        found |= set(named.values_list("word", "concept", "document__sha256").distinct())
+    return sorted((word, concept, group_of(sha256)) for word, concept, sha256 in found)
+
+
+def entered_words(organisation_id: int) -> dict[str, str | None]:
+    """Each entry's concept, or None if it keeps the word out."""
+    return {
+        word.text: word.concept if word.is_used else None for word in Word.objects.filter(organisation=organisation_id)
+    }

@@ -1,0 +1,227 @@
+"""The triple extractor's trainer, for the model registry."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings as site
+from django.db.models import Count, QuerySet, Sum
+from django.db.models.functions import Length
+
+from cases.lexicon.selectors import approved_mentions, entered_words, group_of
+from cases.sources.services import GENRES
+from graphs.ontology.relations import Concept
+from graphs.proposals.content import TripleContent, mention_span
+from graphs.proposals.models import CompletePassage, Kind
+from graphs.proposals.training import labelled_passages
+from graphs.sources.models import Document, Purpose
+from graphs.spans import Span
+from ml.casrel.examples import Example, Link, Wording, tally, total
+from ml.casrel.extractor import RELATIONS, best_sources, extract_all, model_triples, wordings
+from ml.casrel.learning import grown_words, rule_examples, set_aside
+from ml.casrel.lexicon import built_in_words
+from ml.casrel.recipes import RECIPES, Recipe
+from ml.extraction import rules
+from ml.extraction.combining import combine
+from ml.extraction.genre import Genre
+from ml.extraction.triples import Triple
+from ml.registry.comparison import Evaluation, Measure, Outcome
+from ml.registry.models import Preset
+from ml.registry.trainer import Item, Scope, Session, Setting, Settings, Stock, Trainer
+from portal.notices import InputError, Notice, translatable
+
+FEWEST_DOCUMENTS, FEWEST_CHARACTERS = 3, 5_000
+ENOUGH_REVIEWED = 1_000  # passages; from then on the rules label nothing
+FEWEST_TO_JUDGE = 20  # reviewed passages held out; fewer cannot show that the model is better
+MOST_RULE_PASSAGES, MOST_RULE_DOCUMENTS, MOST_RULE_PASSAGES_SCORED = 4_000, 400, 150
+CHARACTERS_A_PASSAGE = 150
+
+
+class CasrelTrainer(Trainer):
+    summary = translatable(
+        "It starts from what the rules find in your documents, and then learns from passages that reviewers have "
+        "marked complete. It takes over from the rules only where those passages show that it does better."
+    )
+    settings = {
+        "base_model": Setting(translatable("Base model: a name on the hub, or a folder")),
+        "layers": Setting(translatable("BERT layers kept"), 1, 24),
+        "tuned_layers": Setting(translatable("BERT layers trained"), 0, 24),
+        "window": Setting(translatable("Characters read at a time"), 32, 510),
+        "epochs": Setting(translatable("Epochs"), 1, 200),
+        "batch_size": Setting(translatable("Batch size"), 1, 128),
+        "learning_rate": Setting(translatable("Learning rate"), 1e-6, 0.1),
+        "bert_learning_rate": Setting(translatable("BERT's learning rate"), 1e-7, 0.001),
+        "rule_passages": Setting(translatable("Most passages labelled by the rules"), 0, MOST_RULE_PASSAGES),
+        "uses_words": Setting(translatable("Use word boundaries")),
+        "uses_lexicon": Setting(translatable("Use the lexicon")),
+    }
+    presets = {Preset(name): asdict(replace(recipe, base_model=site.BERT)) for name, recipe in RECIPES.items()}
+
+    def stock(self, scope: Scope) -> Stock:
+        have = _documents(scope).aggregate(
+            documents=Count("sha256", distinct=True), characters=Sum(Length("text"), default=0)
+        )
+        shortage = Notice.of(
+            "The extractor needs at least %(fewest)s plans or reports, with %(length)s characters in all. "
+            "There are %(documents)s, with %(characters)s.",
+            fewest=FEWEST_DOCUMENTS, length=FEWEST_CHARACTERS, **have,
+        )  # fmt: skip
+        is_enough = have["documents"] >= FEWEST_DOCUMENTS and have["characters"] >= FEWEST_CHARACTERS
+        reviewed = self.approved_since(scope, None)
+        ruled = min(MOST_RULE_PASSAGES, have["characters"] // CHARACTERS_A_PASSAGE) * (reviewed < ENOUGH_REVIEWED)
+        return Stock(reviewed + ruled, None if is_enough else shortage)
+
+    def approved_since(self, scope: Scope, time: datetime | None) -> int:
+        marks = CompletePassage.objects.filter(scope.usable)
+        return (marks.filter(created_at__gt=time) if time else marks).count()
+
+    def seconds(self, settings: Settings, items: int) -> float:
+        recipe = Recipe(**settings)
+        return recipe.seconds(min(items, recipe.rule_passages) + max(0, items - MOST_RULE_PASSAGES))
+
+    def items(self, scope: Scope) -> Iterator[Item]:
+        reviewed = defaultdict(list)
+        for passage in labelled_passages(CompletePassage.objects.filter(scope.usable)):
+            links = [_link(triple, passage.span.start) for triple in passage.triples]
+            reviewed[passage.document.sha256].append(passage.text)
+            approvals = passage.document.proposals.approved().filter(kind=Kind.TRIPLE).overlapping(passage.span)
+            ids = tuple(approvals.values_list("pk", flat=True))
+            yield _item(scope, passage.document, Example(passage.text, links), ids)
+        if sum(map(len, reviewed.values())) >= ENOUGH_REVIEWED:
+            return
+        one_copy = dict(_documents(scope).order_by("sha256", "id").values_list("sha256", "pk"))
+        chosen = list(one_copy.values())[:MOST_RULE_DOCUMENTS]
+        for document in Document.objects.filter(pk__in=chosen).order_by("sha256").iterator(20):
+            genre, most = GENRES.get(Purpose(document.purpose)), MOST_RULE_PASSAGES // len(chosen)
+            for example in rule_examples(document.text, genre, group_of(document.sha256), most):
+                if not any(text in example.text or example.text in text for text in reviewed[document.sha256]):
+                    yield _item(scope, document, example)
+
+    def context(self, scope: Scope) -> dict[str, Any]:
+        return {"entered": entered_words(scope.organisation_id), "approved": approved_mentions(scope)}
+
+    def train(self, session: Session) -> None:
+        import torch
+
+        from ml.casrel.files import device, save_tagger, untrained
+        from ml.casrel.training import READING_SHARE, train
+
+        recipe = Recipe(**session.settings)
+        ruled = [item for item in session.items if not item.reviewed]
+        ruled = random.Random(session.seed).sample(ruled, min(len(ruled), recipe.rule_passages))
+        items = [*(item for item in session.items if item.reviewed), *ruled]
+        examples, validation = set_aside([*map(_example, items)])
+        if not any(example.links for example in examples):
+            raise InputError("The documents to train on state no triples. Add more plans or reports.")
+        lexicon = _lexicon(session.context, {example.group for example in examples})
+
+        def progress(done: float, figures: dict[str, float]) -> None:
+            session.report(
+                done, Notice.of("Training") if done > READING_SHARE else Notice.of("Reading the passages"), **figures
+            )
+
+        session.report(0, Notice.of("Loading the base model. The first time, it is downloaded."))
+        torch.manual_seed(session.seed)
+        tagger = untrained(recipe, RELATIONS, lexicon)
+        checkpoint = session.folder / "checkpoint.safetensors"
+        trained = train(
+            tagger, examples, validation, recipe, seed=session.seed, checkpoint=checkpoint, progress=progress
+        )
+        genres = {item.data["text"]: _genre(item) for item in items}
+        by_rules = [rules.extract_triples(example.text, genres[example.text]) for example in validation]
+        sources = tagger.description.sources = best_sources(validation, by_rules, trained.validation_links)
+        save_tagger(tagger, session.output)
+        session.facts.update(
+            {
+                translatable("Device"): device(),
+                translatable("Base model"): recipe.base_model,
+                translatable("Words in the lexicon"): len(tagger.description.lexicon),
+                translatable("Passages labelled by the rules"): sum(not example.reviewed for example in examples),
+                translatable("Triples too far apart to learn from"): trained.out_of_reach,
+                translatable("Relations that the model helps with"): (
+                    ", ".join(f"{relation} ({source})" for relation, source in sources.items()) or "0"
+                ),
+            }
+        )
+
+    def evaluate(
+        self, weights: Path | None, held_out: Sequence[Item], context: Mapping[str, Any], settings: Settings
+    ) -> Evaluation:
+        reviewed = [item for item in held_out if item.reviewed]
+        ruled = [item for item in held_out if not item.reviewed]
+        items = [*reviewed, *random.Random(0).sample(ruled, min(len(ruled), MOST_RULE_PASSAGES_SCORED))]
+        texts = [item.data["text"] for item in items]
+        in_use = by_model = by_rules = extract_all(texts, [*map(_genre, items)], None)
+        if weights:
+            from ml.casrel.files import load_tagger
+
+            tagger = load_tagger(weights)
+            by_model = model_triples(tagger, texts)
+            in_use = [combine(*pair, tagger.description.sources) for pair in zip(by_rules, by_model, strict=True)]
+
+        def scored(answers: list[list[Triple]], is_reviewed: bool) -> list[tuple[Item, list[Wording]]]:
+            pairs = zip(items, answers, strict=True)
+            return [(item, wordings(triples)) for item, triples in pairs if item.reviewed == is_reviewed]
+
+        scores = {
+            "f1": scored(in_use, True),
+            "model_f1": scored(by_model, True),
+            "rules_f1": scored(by_rules, True),
+            "agreement_with_rules": scored(by_model, False),
+        }
+        outcomes = {name: [_outcome(*pair) for pair in pairs] for name, pairs in scores.items()}
+        measures = [
+            Measure(translatable("F1 on reviewed passages"), outcomes["f1"], trusted=len(reviewed) >= FEWEST_TO_JUDGE),
+            Measure(translatable("F1 on reviewed passages, model alone"), outcomes["model_f1"]),
+            Measure(translatable("Agreement with the rules"), outcomes["agreement_with_rules"], trusted=False),
+        ]
+        metrics = {
+            name: total(tally(found, _example(item).wordings) for item, found in pairs).f1
+            for name, pairs in scores.items()
+            if pairs and (weights or name != "model_f1")
+        }
+        return Evaluation(measures, metrics)
+
+
+def _documents(scope: Scope) -> QuerySet[Document]:
+    return Document.objects.filter(scope.usable).exclude(purpose=Purpose.OBSERVATION).exclude(text="")
+
+
+def _link(triple: TripleContent, start: int) -> Link:
+    subject, target = (Span(a - start, b - start) for a, b in map(mention_span, (triple["subject"], triple["object"])))
+    return Link(subject, triple["relation"], target)
+
+
+def _item(scope: Scope, document: Document, example: Example, proposals: tuple[int, ...] = ()) -> Item:
+    links = [[*link.subject, str(link.relation), *link.object] for link in example.links]
+    data = {"text": example.text, "links": links, "purpose": document.purpose}
+    visible = scope.sees(document.organisation_id, document.filed_to_id)
+    return Item(group_of(document.sha256), data, example.reviewed, visible, proposals)
+
+
+def _example(item: Item) -> Example:
+    links = [Link(Span(a, b), relation, Span(c, d)) for a, b, relation, c, d in item.data["links"]]
+    return Example(item.data["text"], links, item.group, item.reviewed)
+
+
+def _genre(item: Item) -> Genre | None:
+    return GENRES.get(Purpose(item.data["purpose"]))
+
+
+def _lexicon(context: Mapping[str, Any], groups: set[str]) -> dict[str, Concept]:
+    """Names are learnt only from the documents trained on, or the lexicon would give away the held-out answers."""
+    grown = grown_words(mention for mention in context["approved"] if mention[2] in groups)
+    words = built_in_words() | grown | context["entered"]
+    return {word: Concept(concept) for word, concept in words.items() if concept}
+
+
+def _outcome(item: Item, found: list[Wording]) -> Outcome:
+    wanted = _example(item).wordings
+    score = tally(found, wanted)
+    answers = ("; ".join(" → ".join(triple) for triple in triples) for triples in (found, wanted))
+    shown = (item.data["text"], *answers) if item.visible else ()
+    return Outcome(2 * score.right, score.found + score.wanted, item.group, *shown)
