@@ -14,6 +14,7 @@ from graphs.proposals.models import Basis, Kind, Outcome, Proposal, SecondReview
 from portal.accounts.models import User
 from portal.audit.services import audit
 from portal.errors import Conflict
+from portal.notices import translatable
 
 
 class AlreadyDone(Conflict):
@@ -61,7 +62,7 @@ def conflict_over(actor: User, proposal: Proposal, seen_version: int, wanted: St
     """Say what happened to an item since the actor saw it."""
     now = Proposal.objects.select_related("decided_by").filter(pk=proposal.pk).first()
     if now and (now.status, now.version) == (wanted, seen_version + 1) and now.decided_by in (actor, None):
-        return AlreadyDone("You have already done this. Nothing was changed.")
+        return AlreadyDone(translatable("You have already done this. Nothing was changed."))
     if now and now.decided_by:
         name = now.decided_by.username
         return Conflict("This item has already been decided by %(name)s. Nothing was changed.", name=name)

@@ -24,7 +24,7 @@ from ml.plans.layout import reflow
 from portal.accounts.models import User
 from portal.audit.services import audit
 from portal.errors import Conflict
-from portal.notices import InputError
+from portal.notices import InputError, translatable
 
 QUIET_RUN = 300  # characters; neighbouring lines with no triple are shown together up to this length
 BY_HAND = "by hand"
@@ -109,7 +109,7 @@ def passage_complete(
     waiting = reviewable_among(actor, pending)  # what the actor added waits for someone else, and holds back training
     if not waiting and (mark := overlapping.filter(start__lte=span.start, end__gte=span.end).first()):
         if mark.marked_by_id == actor.pk:
-            raise AlreadyDone("You have already done this. Nothing was changed.")
+            raise AlreadyDone(translatable("You have already done this. Nothing was changed."))
         raise Conflict("%(name)s has already marked this passage complete.", name=mark.marked_by.username)
     if waiting != set(verdicts):
         raise Conflict("The triples of this passage are not those that you decided. Nothing was saved: look again.")
@@ -129,7 +129,7 @@ def passage_reopen(*, actor: User, document: Document, span: Span, undo: Iterabl
     """Take the mark away, and take back the actor's own decisions on the triples named in `undo`."""
     check_may_review_document(actor, document)
     if not document.complete_passages.filter(start=span.start, end=span.end).delete()[0]:
-        raise AlreadyDone("This passage is not marked complete. Nothing was changed.")
+        raise AlreadyDone(translatable("This passage is not marked complete. Nothing was changed."))
     own = document.proposals.filter(pk__in=undo, decided_by=actor).exclude(second_reviews__outcome=Outcome.DISPUTED)
     changes_apply(actor, [Change(triple, "undo", Status.PENDING, is_optional=True) for triple in own])
     audit(actor, "passage.reopen", document, before=span._asdict())
@@ -151,7 +151,7 @@ def triple_add(*, actor: User, document: Document, span: Span, **words: Any) -> 
         added_by=actor,
     )
     if not proposals_add(document, [draft]):
-        raise AlreadyDone("This triple has been proposed already.")
+        raise AlreadyDone(translatable("This triple has been proposed already."))
     audit(actor, "proposal.add", draft, after={"status": draft.status, "content": content})
     review_noted(actor=actor, document_ids=[document.pk])
     return draft

@@ -16,7 +16,7 @@ from graphs.proposals.models import Outcome, Proposal, SecondReview, Status
 from portal.accounts.models import Role, User
 from portal.audit.services import audit
 from portal.errors import Conflict
-from portal.notices import Notice
+from portal.notices import Notice, translatable
 from portal.notifications.services import holders, notify
 
 UNDO_WITHIN = timedelta(minutes=5)  # for a slip of the finger, and not for looking up the first answer
@@ -43,7 +43,7 @@ def second_review_give(
     waiting = SecondReview.objects.filter(pk=review.pk, outcome=Outcome.WAITING)
     if not waiting.update(outcome=outcome, decided_by=actor, decided_at=timezone.now(), **answer):
         if SecondReview.objects.filter(pk=review.pk, decided_by=actor, status=status).exists():
-            raise AlreadyDone("You have already done this. Nothing was changed.")
+            raise AlreadyDone(translatable("You have already done this. Nothing was changed."))
         raise Conflict("This item no longer needs a second review. Nothing was changed.")
     review.refresh_from_db()
     audit(actor, "review.second", proposal, after=answer | {"outcome": outcome})

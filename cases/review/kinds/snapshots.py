@@ -1,29 +1,28 @@
 """One hour's state, beside its sources, the site plan and the hours around it."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.db.models import Q
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from cases.review.kinds import snapshot_edits
 from cases.review.kinds.base import Correction, ItemKind
-from cases.review.kinds.snapshot_edits import all_evidence, corners, facility_areas, layout_of, regions_of
-from cases.review.kinds.wording import choices_of, key_label
-from cases.sources.highlighting import highlight
+from cases.review.kinds.snapshot_sources import Sources
+from cases.timeline.wording import choices_of, key_label, value_text
 from graphs.proposals.models import Kind, Proposal, Status
-from graphs.proposals.snapshots import Evidence, Key, SnapshotContent, Support
+from graphs.proposals.snapshots import Key, SnapshotContent, Support
 from graphs.sources.models import Document, Purpose
-from graphs.spans import Span
-from ml.port.snapshots import Reading, Snapshot, values_of
+from ml.port.snapshots import Reading, Snapshot, values_of, with_values
+from ml.timeline.inference import on_one_clock
 
-HOURS_BEFORE, HOURS_AFTER = 3, 2  # documented ones, as columns
-QUOTE_CONTEXT = 40
-PERCENTAGES = frozenset({"damage_ratio", "functional_index", "regulatory_intensity", "deviation_rate"})
+HOURS_BEFORE, HOURS_AFTER = 2, 1  # documented ones, as columns
+PERCENTAGES = frozenset({"damage_ratio", "deviation_rate"})
 TEXTS = frozenset({"name", "declared_name", "un", "hazard_class", "origin", "working_on"})
+NEW_FACILITY = (Key("facilities", "", "status"), Key("facilities", "", "damage_ratio"))
 
 
 class Cell(NamedTuple):
@@ -44,6 +43,7 @@ class Row:
     now: Cell = field(default_factory=Cell)
     after: list[Cell] = field(default_factory=list)
     value: str = ""  # as its field holds it
+    holds_words: bool = False
     support: Support | None = None
     sources: list[int] = field(default_factory=list)
     rivals: list[dict[str, Any]] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Row:
     @property
     def form(self) -> str:
         """How the browser turns its field into a value."""
-        if self.choices or self.key.attribute in TEXTS:
+        if self.choices or self.key.attribute in TEXTS or self.holds_words:
             return "text"
         return (
             "percent"
@@ -75,89 +75,37 @@ def _typed(key: Key, value: Any) -> str:
         return ", ".join(map(str, value))
     if isinstance(value, str):
         return value
-    return f"{round(value * (100 if key.attribute in PERCENTAGES else 1), 2):.15g}"
-
-
-def _worded(key: Key, value: Any) -> str:
-    text = _typed(key, value)
-    return str(dict(choices_of(key) or ()).get(text, text)) + ("%" if key.attribute in PERCENTAGES else "")
+    return f"{round(value * (100 if key.attribute in PERCENTAGES else 1), 3):.15g}"
 
 
 def _other_hours(proposal: Proposal, content: SnapshotContent) -> list[Snapshot]:
-    """Of the same event, in order. Rejected ones are used nowhere."""
-    typed = Q(purpose=Purpose.OBSERVATION, organisation=proposal.organisation_id)
+    """Of the same event, one for each hour, in order. Rejected ones are used nowhere."""
+    typed = Document.objects.filter(purpose=Purpose.OBSERVATION, organisation=proposal.organisation_id)
     documents = Document.objects.filter(Q(incidents__documents=proposal.document_id) | Q(pk=proposal.document_id))
     same_event = Q(document__in=documents)
     if content.case:
-        same_event |= Q(document__in=Document.objects.filter(typed), content__case=content.case)
-    others = Proposal.objects.filter(same_event, kind=Kind.SNAPSHOT).exclude(
-        Q(pk=proposal.pk) | Q(status=Status.REJECTED)
-    )
-    snapshots = map(Snapshot.model_validate, others.order_by("id").values_list("content__snapshot", flat=True))
-    return sorted(snapshots, key=lambda snapshot: snapshot.hour)
+        same_event |= Q(document__in=typed, content__case=content.case)
+    others = Proposal.objects.filter(same_event, kind=Kind.SNAPSHOT).exclude(status=Status.REJECTED)
+    stored = others.exclude(pk=proposal.pk).order_by("id").values_list("content", flat=True)
+    by_hour: dict[int, list[Snapshot]] = defaultdict(list)
+    for snapshot in on_one_clock(list(map(SnapshotContent.model_validate, stored)), content.start):
+        by_hour[snapshot.hour].append(snapshot)
+    return [
+        with_values(hour, {key: it for part in parts for key, it in values_of(part).items()}, parts)
+        for hour, parts in sorted(by_hour.items())
+    ]
 
 
-def _cells(key: Key, hours: list[dict[Key, Reading[Any]]]) -> list[Cell]:
+def _cells(key: Key, hours: list[dict[Key, Reading[Any]]], names: Snapshot) -> list[Cell]:
     cells, last = [], None
     for number, values in enumerate(hours):
         if reading := values.get(key):
             is_changed = number > 0 and reading.value != last
-            cells.append(Cell(_worded(key, reading.value), reading.basis == "inferred", is_changed))
+            cells.append(Cell(value_text(key, reading.value, names), reading.basis == "inferred", is_changed))
             last = reading.value
         else:
             cells.append(Cell())
     return cells
-
-
-class _Sources:
-    """The passages and pictures behind a snapshot, each once and with a number."""
-
-    def __init__(self, proposal: Proposal, content: SnapshotContent) -> None:
-        self.found: dict[tuple[Any, ...], dict[str, Any]] = {}
-        self._texts = {proposal.document_id: proposal.document.text}
-        self._regions, self._cited = regions_of(content), list(all_evidence(content))
-        self._areas = facility_areas(layout_of(content)) if any(it.area_m2 for _id, it in self._regions) else {}
-
-    def numbers(self, evidence: list[Evidence]) -> list[int]:
-        return sorted({self._number(it) for it in evidence})
-
-    def _number(self, evidence: Evidence) -> int:
-        identity = (
-            (evidence.document, evidence.second)
-            if evidence.picture
-            else (evidence.document, evidence.span, evidence.quote)
-        )
-        if identity not in self.found:
-            shown = self._picture(evidence) if evidence.picture else self._passage(evidence)
-            self.found[identity] = {"number": len(self.found) + 1, "evidence": evidence} | shown
-        return int(self.found[identity]["number"])
-
-    def _passage(self, evidence: Evidence) -> dict[str, Any]:
-        if evidence.span is None:
-            return {"quote": evidence.quote}
-        if evidence.document not in self._texts:
-            self._texts[evidence.document] = Document.objects.only("text").get(pk=evidence.document).text
-        start, end = evidence.span
-        window = Span(max(start - QUOTE_CONTEXT, 0), end + QUOTE_CONTEXT)
-        text = window.of(self._texts[evidence.document])
-        return {"quote": highlight(text, [(Span(start, end), "object")], offset=window.start)}
-
-    def _picture(self, evidence: Evidence) -> dict[str, Any]:
-        address = reverse("documents:picture", args=[evidence.document])
-        regions = [
-            {
-                "number": number,
-                "facility": name,
-                "outline": corners(it),
-                "m2": it.area_m2,
-                "whole": self._areas.get(name),
-                "measures": [key.attribute for key, cited in self._cited if (key.id, cited) == (name, it)],
-            }
-            for number, (name, it) in enumerate(self._regions)
-            if (it.document, it.second) == (evidence.document, evidence.second)
-        ]
-        at = "" if evidence.second is None else f"?at={evidence.second}"
-        return {"picture": address + at, "regions": json.dumps(regions)}
 
 
 def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
@@ -172,16 +120,21 @@ def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
     keys = dict.fromkeys(
         [*hours[at], *(key for values in hours[first:] for key in values if key.group == "facilities")]
     )
-    supports, sources = {support.key: support for support in content.support}, _Sources(proposal, content)
+    supports, sources = {support.key: support for support in content.support}, Sources(proposal, content)
 
     rows = []
     for key in sorted(keys, key=lambda key: (key.group != "facilities", key.group, len(key.id), key.id)):
-        cells, reading, support = _cells(key, hours), hours[at].get(key), supports.get(key)
+        cells, reading, support = _cells(key, hours, named[key]), hours[at].get(key), supports.get(key)
         row = Row(key, key_label(key, named[key]), cells[first:at], cells[at], cells[at + 1 :], support=support)
         row.value = _typed(key, reading.value) if reading else ""
+        row.holds_words = reading is not None and isinstance(reading.value, str)
         row.sources = sources.numbers(support.evidence if support else [])
         row.rivals = [
-            {"value": _typed(key, it.value), "text": _worded(key, it.value), "sources": sources.numbers(it.evidence)}
+            {
+                "value": _typed(key, it.value),
+                "text": value_text(key, it.value, snapshot),
+                "sources": sources.numbers(it.evidence),
+            }
             for it in (support.rivals if support else [])
         ]
         rows.append(row)
@@ -196,14 +149,11 @@ def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
         "before": [other.hour for other in earlier[first:]],
         "after": [other.hour for other in later],
         "groups": [list(group) for _key, group in groupby(rows, lambda row: row.key[:2])],
-        "new_rows": [Row(key, key_label(key, snapshot), *blank) for key in _NEW_FACILITY],
+        "new_rows": [Row(key, key_label(key, snapshot), *blank) for key in NEW_FACILITY],
         "sources": list(sources.found.values()),
         "passage": "" if sources.found else proposal.span.of(proposal.document.text),
         "data": {"lost": {name: 1 - function.value for name, function in states.items() if function}},
     }
-
-
-_NEW_FACILITY = (Key("facilities", "", "status"), Key("facilities", "", "damage_ratio"))
 
 
 def _summary(content: Any) -> str:
@@ -214,7 +164,7 @@ def _differences(before: Any, after: Any) -> list[str]:
     old, new = (Snapshot.model_validate(content["snapshot"]) for content in (before, after))
     was, now = values_of(old), values_of(new)
     return [
-        f"{key_label(key, new if key in now else old)}: {_worded(key, now[key].value) if key in now else '–'}"
+        f"{key_label(key, new if key in now else old)}: {value_text(key, now[key].value, new) if key in now else '–'}"
         for key in was | now
         if was.get(key) != now.get(key)
     ] or [_("Another outline")]

@@ -1,7 +1,8 @@
 // One card: its state as the reviewer has left it, and the view that its kind brings.
-// A view may have show(), edit(), cancel(), changes(), draft(), restore(draft), submit() and more actions.
+// A view may have show(), reveal(), lock(isDecided), edit(), cancel(), changes(), draft(), restore(draft), submit() and more actions.
 import { ElementView } from "./element.js";
 import { outbox } from "./outbox.js";
+import { copyOf, dressFor } from "./parts.js";
 import { SnapshotView } from "./snapshot.js";
 import { drafts } from "./storage.js";
 import { TripleView } from "./triple.js";
@@ -32,15 +33,24 @@ export class Card {
       const View = VIEWS[this.element.dataset.kind];
       this.view = View ? new View(this) : {};
       this.#showState();
-      this.stored = this.state === "pending" || this.element.dataset.add ? drafts.get(this.key) : null;
-      if (this.stored?.view) this.view.restore?.(this.stored.view);
+      const draft = drafts.get(this.key);
+      if (draft?.view && (this.state === "pending" || this.element.dataset.add)) this.view.restore?.(draft.view);
+      if (draft?.reason && this.mayDecide && draft.state === this.state) this.askReason().value = draft.reason;
       this.element.addEventListener("input", () => this.keepDraft());
     }
     this.view.show?.();
   }
 
+  // Opens the field for why a pending item is rejected, or an approval withdrawn.
+  askReason() {
+    const form = this.find(".reason") ?? this.find(".item-actions").appendChild(copyOf("reason-form"));
+    dressFor(form, this.state === "approved" ? "withdraw" : "reject");
+    form.reason.required = this.state === "approved";
+    return form.reason;
+  }
+
   keepDraft() {
-    const draft = { view: this.view.draft?.(), reason: this.find(".reason input")?.value };
+    const draft = { state: this.state, view: this.view.draft?.(), reason: this.find(".reason input")?.value };
     drafts.set(this.key, draft.view || draft.reason ? draft : null);
   }
 

@@ -1,5 +1,4 @@
 // What each button of a card does. The card changes at once, and the outbox tells the server.
-import { copyOf, dressFor } from "./parts.js";
 
 export class Decisions {
   history = []; // of { card, weight, undo }
@@ -22,13 +21,9 @@ export class Decisions {
     this.#decide(card, "reject", "rejected", { reason: button.dataset.reason }, this.#twins(card, withShift));
   }
 
-  explain(card, button, withShift) {
-    const form = card.find(".reason") ?? card.find(".item-actions").appendChild(copyOf("reason-form"));
-    dressFor(form, button.dataset.for);
-    form.reason.required = button.dataset.for === "withdraw";
-    form.reason.value ||= card.stored?.reason ?? "";
+  explain(card, _, withShift) {
     if (withShift && card.find("[name=twins]")) card.find("[name=twins]").checked = true;
-    form.reason.focus();
+    card.askReason().focus();
   }
 
   // Enter, in a field or on the card.

@@ -2,6 +2,7 @@
 import { Card } from "./card.js";
 import { post } from "./outbox.js";
 import { reportFetching } from "./saving.js";
+import { unsent } from "./storage.js";
 
 const FETCH_BELOW = 15; // cards ahead
 const KEPT_BEHIND = 200;
@@ -18,6 +19,7 @@ export class Deck {
   index = 0;
   isExhausted;
   withheld = new Set(); // keys that are decided, though the server may not know yet
+  inherited; // those among them from an earlier page
   onChange = () => {};
   #isFetching = false;
   #desk;
@@ -25,7 +27,11 @@ export class Deck {
   constructor(desk, firstHand) {
     this.#desk = desk;
     this.isExhausted = this.isSingle = "single" in desk.dataset;
+    // The server does not know yet what an earlier page left unsent, and must not offer it again.
+    for (const entry of this.isSingle ? [] : unsent.values()) if (!entry.standsAlone) this.withheld.add(entry.card);
     this.#take(firstHand);
+    this.inherited = [...this.withheld];
+    if (this.inherited.length) this.isExhausted = false;
   }
 
   get current() {

@@ -4,7 +4,8 @@ import { Deck } from "./deck.js";
 import { listenForKeys } from "./keys.js";
 import { outbox } from "./outbox.js";
 
-const [BEHIND, AHEAD] = [4, 12]; // cards listed
+const [BEHIND, AHEAD] = [3, 10]; // cards listed
+const LOOK_AGAIN_MS = 15_000; // for new items, once there are none
 
 const byId = (id) => document.getElementById(id);
 const [desk, stage, finished] = [byId("desk"), byId("stage"), byId("finished")];
@@ -27,6 +28,7 @@ function showCard() {
   }
   element.focus({ preventScroll: true });
   if (onShow && stage.getBoundingClientRect().top < 0) desk.scrollIntoView();
+  card?.view.reveal?.();
   onShow = element;
 }
 
@@ -34,7 +36,10 @@ function showTrail() {
   const first = Math.max(deck.index - BEHIND, 0);
   const rows = deck.cards.slice(first, deck.index + AHEAD).map((card, at) => {
     const button = Object.assign(document.createElement("button"), { type: "button", className: card.state });
-    button.append(Object.assign(document.createElement("span"), { textContent: card.summary }));
+    const parts = card.summary.split(" · ");
+    const [last, lead] = [parts.pop(), parts.join(" · ")]; // neighbours differ most in their last part
+    const words = button.appendChild(document.createElement("span"));
+    for (const [tag, textContent] of [["small", lead], ["b", last]]) words.append(Object.assign(document.createElement(tag), { textContent }));
     Object.assign(button.dataset, { action: "go", index: first + at });
     button.classList.toggle("live", card.isLive);
     button.classList.toggle("flagged", "flagged" in card.element.dataset);
@@ -48,6 +53,7 @@ function showTrail() {
 
 function showCounts() {
   desk.querySelector("[data-action=undo]").disabled = !decisions.canUndo;
+  if (outbox.size) for (const stale of document.querySelectorAll(".review-tabs .badge")) stale.remove();
   if (!byId("left")) return;
   // Colleagues work on the same queue, so at its end the cards in hand are the truth.
   const inHand = deck.cards.filter((card) => card.state === "pending").length;
@@ -101,7 +107,9 @@ stage.addEventListener("submit", (event) => {
 desk.querySelector(".desk-filters")?.addEventListener("change", (event) => event.currentTarget.submit());
 outbox.addEventListener("refused", ({ detail: { card: key } }) => {
   decisions.forget(key);
-  deck.release(deck.cards.find((card) => card.key === key)?.twinKeys ?? []);
+  deck.release([key, ...(deck.cards.find((card) => card.key === key)?.twinKeys ?? [])]);
   deck.refresh(key);
 });
+outbox.addEventListener("change", () => !outbox.size && deck.inherited.length && deck.release(deck.inherited.splice(0)));
+setInterval(() => !deck.current && !document.hidden && deck.release([]), LOOK_AGAIN_MS);
 deck.go(0);

@@ -61,6 +61,10 @@ export class TripleView {
     drawArcs(this.#passage, front ? [...behind, arc(front, "")] : behind);
   }
 
+  reveal() {
+    if (this.#own) this.#card.find(".reading mark.object")?.scrollIntoView({ block: "nearest" });
+  }
+
   placeTools() {
     const words = this.#card.element.isConnected && this.#passage.selection();
     this.#tools.hidden = !(words && (this.#mayCorrect() || this.#mayAdd()));

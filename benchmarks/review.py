@@ -1,0 +1,144 @@
+"""Times review in Chromium, from a key to the next item on screen, with many items waiting. The items are made up."""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+TRIPLES_IN_A_PLAN = 200
+LIVE_INCIDENTS = 5
+PASSWORD = "only for this benchmark"
+# From the key's own time stamp until the frame that shows another card has been painted.
+STOPWATCH = """
+window.laps = [];
+addEventListener("keydown", (event) => {
+  const shown = () => document.querySelector("#stage .item")?.dataset.card;
+  const before = shown();
+  const look = () => requestAnimationFrame(() => {
+    if (shown() && shown() !== before) setTimeout(() => laps.push(performance.now() - event.timeStamp));
+    else look();
+  });
+  look();
+}, true);
+"""
+
+
+def fill(count: int) -> None:
+    """Runs inside the benchmark's own installation."""
+    from cases.incidents.models import Incident
+    from cases.sources.services import document_typed
+    from graphs.proposals.adding import proposals_add
+    from graphs.proposals.content import mention_content
+    from graphs.proposals.models import Flag, Kind, Proposal
+    from graphs.sources.models import Purpose
+    from graphs.spans import Span
+    from portal.accounts.models import Organisation, User
+    from portal.accounts.scope import ownership
+
+    organisation = Organisation.objects.create(name="Benchmark")
+    operator = User.objects.create(username="operator", organisation=organisation, is_operator=True)
+    regulator = User(username="regulator", organisation=organisation, is_regulator=True)
+    regulator.set_password(PASSWORD)
+    regulator.save()
+    owner, chance = ownership(organisation, operator), random.Random(1)
+    for number in range(count // TRIPLES_IN_A_PLAN):
+        text, drafts = "", []
+        for line in range(TRIPLES_IN_A_PLAN):
+            body, duty = f"第{line}港务管理处", f"组织第{number}港区的船舶避风、人员转移和设施加固，并及时上报险情"
+            start, middle = len(text), len(text) + len(body) + len("：负责")
+            text += f"{body}：负责{duty}。\n"
+            content = {
+                "subject": mention_content(body, Span(start, start + len(body)), "organisation"),
+                "relation": "has_duty",
+                "object": mention_content(duty, Span(middle, middle + len(duty)), "action"),
+            }
+            flags = [Flag.UNCERTAIN] if chance.random() < 0.02 else []
+            passage = {"passage_start": start, "passage_end": len(text) - 1}
+            drafts.append(Proposal(kind=Kind.TRIPLE, content=content, proposed_by="made up", flags=flags, **passage))
+        purpose = Purpose.NARRATIVE if number < LIVE_INCIDENTS else Purpose.PLAN
+        document = document_typed(name=f"{number}.txt", text=text, purpose=purpose, owner=owner)
+        document.save()
+        proposals_add(document, drafts[:10] if number < LIVE_INCIDENTS else drafts)
+        if number < LIVE_INCIDENTS:
+            Incident.objects.create(title=document.name, narrative=text, **owner).documents.add(document)
+
+
+@contextmanager
+def _installation(count: int, database: str) -> Iterator[str]:
+    with tempfile.TemporaryDirectory(prefix="breakwater-bench-") as folder:
+        environment = os.environ | {"BREAKWATER_DATA": folder, "DATABASE_URL": database}
+        program = [sys.executable, "-m", "portal"]
+        filling = f"from benchmarks.review import fill; fill({count + LIVE_INCIDENTS * TRIPLES_IN_A_PLAN})"
+        for arguments in (["migrate"], ["shell", "--no-imports", "--command", filling]):
+            subprocess.run([*program, *arguments], env=environment, check=True, stdout=subprocess.DEVNULL)
+        serving = [*program, "serve", "--port", "0"]
+        with subprocess.Popen(serving, env=environment, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                yield next(match[0] for line in server.stdout or () if (match := re.search(r"http://\S+", line)))
+            finally:
+                server.terminate()
+
+
+def _report(name: str, milliseconds: list[float]) -> None:
+    ordered = sorted(milliseconds)
+    figures = (statistics.median(ordered), ordered[int(0.95 * (len(ordered) - 1))], ordered[-1])
+    print("{:32} {:5} {:8.0f} {:8.0f} {:8.0f}".format(name, len(ordered), *figures), flush=True)
+
+
+def _measure(page: Any, keys: int, pause_ms: int) -> None:
+    calls: dict[str, list[float]] = {"saving a decision": [], "fetching 20 more cards": []}
+
+    def note(request: Any) -> None:
+        if request.method == "POST":
+            name = "saving a decision" if "/api/" in request.url else "fetching 20 more cards"
+            calls[name].append(request.timing["responseEnd"])
+
+    page.goto("/review/desk/")
+    print(f"{page.inner_text('#left')} waiting; milliseconds      n   median      95%    worst")
+    page.evaluate(STOPWATCH)
+    page.on("requestfinished", note)
+    for number in range(keys):
+        page.keyboard.press("aaa1s"[number % 5])
+        page.wait_for_timeout(pause_ms)
+    page.wait_for_selector("#saving.good")
+    _report("key to next item", page.evaluate("laps"))
+    for name, taken in calls.items():
+        _report(name, taken)
+    for address in ("/review/", "/review/?flag=uncertain", "/review/desk/", "/review/documents/9/"):
+        taken = []
+        for _ in range(7):
+            start = time.perf_counter()
+            assert page.request.get(address).ok
+            taken.append(1000 * (time.perf_counter() - start))
+        _report(f"GET {address}", taken)
+
+
+def main(arguments: list[str]) -> None:
+    from playwright.sync_api import sync_playwright
+
+    parser = argparse.ArgumentParser(prog="breakwater bench review", description=__doc__)
+    parser.add_argument("--items", type=int, nargs="+", default=[20_000, 200_000])
+    parser.add_argument("--keys", type=int, default=200)
+    parser.add_argument("--pause", type=int, default=150, help="milliseconds between keys")
+    parser.add_argument("--database", default="", help="an empty PostgreSQL database, for one size, in place of SQLite")
+    options = parser.parse_args(arguments)
+    for count in options.items:
+        with _installation(count, options.database) as address, sync_playwright() as playwright:
+            quiet = ["--disable-background-networking", "--disable-component-update"]
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+            page = browser.new_page(base_url=address, viewport={"width": 1440, "height": 900})
+            page.goto("/login/")
+            page.fill("[name=username]", "regulator")
+            page.fill("[name=password]", PASSWORD)
+            page.keyboard.press("Enter")
+            page.wait_for_url(address)
+            _measure(page, options.keys, options.pause)
