@@ -9,7 +9,7 @@ from bisect import bisect_left
 from itertools import islice
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field, StrictInt
+from pydantic import AliasChoices, BaseModel, Field
 
 from cases.exchange.examples import End, Example, checked_text, place, relation_named, triple_of
 from graphs.spans import Span
@@ -17,7 +17,7 @@ from portal.notices import InputError
 
 MAX_PLACES = 200  # of one word in one text, that are compared
 
-Place = tuple[StrictInt, StrictInt, str]  # start, end and concept
+Place = tuple[int, int, str]  # start, end and concept
 
 
 class Statement(BaseModel):

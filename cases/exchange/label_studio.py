@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, StrictInt
+from pydantic import BaseModel
 
 from cases.exchange.examples import End, Example, check_span, checked_text, place, relation_named, triple_of
 from graphs.ontology.relations import Concept, Relation
@@ -15,8 +15,8 @@ SYMMETRIC = (Relation.ALIAS, Relation.CONCURRENT)
 
 
 class Region(BaseModel):
-    start: StrictInt
-    end: StrictInt
+    start: int
+    end: int
     text: str | None = None
     labels: list[str] = []
 

@@ -19,7 +19,9 @@ def _midnight(day: date) -> datetime:
 
 
 class HistoryFilter(django_filters.FilterSet):
-    who = django_filters.CharFilter(field_name="actor_name", lookup_expr="iexact", label=_("user name"), max_length=150)
+    who = django_filters.CharFilter(
+        field_name="actor_name", lookup_expr="iexact", label=capfirst(_("user name")), max_length=150
+    )
     subject = django_filters.ChoiceFilter(
         method="about",
         label=_("About"),

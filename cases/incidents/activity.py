@@ -35,8 +35,10 @@ def _events(incident: Incident, user: User) -> Iterator[Entry]:
     names = dict(incident.documents.exclude(file="").values_list("pk", "name"))
     for event in AuditEvent.objects.for_user(user).about(incident):
         details = [names[key] for key in event.after.get("documents", []) if key in names]
-        details += (str(change) for change in changes_of(event) if change.key not in ("documents", "title", "state"))
-        yield Entry(event.created_at, event.actor_name, event.action, action_label(event.action), details)
+        changes = [change for change in changes_of(event) if change.key not in ("documents", "title", "state")]
+        details += (change.after if change.key == "text" else str(change) for change in changes)
+        what = action_label(event.action, known_subject="incident")
+        yield Entry(event.created_at, event.actor_name, event.action, what, details)
 
 
 def _reviewing(incident: Incident, user: User) -> Iterator[Entry]:

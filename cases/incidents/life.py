@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from cases.discussion.models import Comment
@@ -98,13 +97,17 @@ def incident_reopen_for_news(actor: User, incident: Incident) -> None:
         _enter(actor, incident, Move.REOPEN)
 
 
-def review_noted(*, actor: User, document_ids: Iterable[int]) -> None:
-    """Follow the decisions on items: the first starts the review, and one that is taken back ends the approval."""
-    undecided = Q(state=State.APPROVED, documents__proposals__status=Status.PENDING)
-    of_documents = Q(documents__in=list(document_ids))
-    moved = Incident.objects.filter(of_documents & (Q(state__in=MOVES[Move.REVIEW][0]) | undecided))
-    for incident in Incident.objects.select_for_update(no_key=True).filter(pk__in=moved.values("pk")).order_by("id"):
-        if incident.state not in (State.IN_REVIEW, State.CLOSED):
+def review_noted(*, actor: User | None, document_ids: Iterable[int]) -> None:
+    """Follow the items: a first decision starts the review, and an item that is undecided ends the approval.
+
+    There is no actor when items merely arrive.
+    """
+    links = Incident.documents.through.objects.filter(document__in=list(document_ids))
+    # Locked whatever their state, or an approval could pass an item that is just being taken back.
+    for incident in Incident.objects.select_for_update(no_key=True).filter(pk__in=links.values("incident")):
+        pending = Proposal.objects.filter(document__incidents=incident, status=Status.PENDING)
+        starts = actor and incident.state in MOVES[Move.REVIEW][0]
+        if starts or (incident.state == State.APPROVED and pending.exists()):
             _enter(actor, incident, Move.REVIEW)
 
 
@@ -124,12 +127,12 @@ def tell_reviewers(actor: User, incident: Incident, message: Notice) -> None:
         notify(holders(Role.REGULATOR, incident), message, incident.get_absolute_url(), actor=actor)
 
 
-def _enter(actor: User, incident: Incident, move: Move, reason: str = "") -> None:
+def _enter(actor: User | None, incident: Incident, move: Move, reason: str = "") -> None:
     before, incident.state = incident.state, MOVES[move][1]
     incident.save(update_fields=["state"])
     after = {"state": incident.state} | ({"reason": reason} if reason else {})
     audit(actor, f"incident.{move}", incident, before={"state": before}, after=after)
-    names = {"name": actor.username, "title": incident.title}
+    names = {"name": str(actor), "title": incident.title}
     message = {
         Move.APPROVE: Notice.of("%(name)s approved “%(title)s”.", **names),
         Move.CLOSE: Notice.of("%(name)s closed “%(title)s”.", **names),

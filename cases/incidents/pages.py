@@ -95,7 +95,7 @@ def activity(request: SignedInRequest, pk: int) -> HttpResponseBase:
     entries = activity_of(incident, request.user)
     if "export" in request.GET:
         rows = ([entry.at, entry.who, entry.what, "\n".join(entry.details)] for entry in entries)
-        return download(request, Table(_("Activity"), [_("time"), _("who"), _("action"), _("Details")], rows))
+        return download(request, Table(_("Activity"), [_("time"), _("who"), _("action"), _("What changed")], rows))
     return render(request, "incidents/activity.html", {"incident": incident, "page": page_of(request, entries, 50)})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from django.core.files import File
@@ -13,6 +14,7 @@ from cases.extraction.services import extraction_start
 from cases.incidents.life import incident_lock, incident_reopen_for_news, tell_reviewers
 from cases.incidents.models import Incident
 from cases.sources.services import MAX_VIDEO_BYTES, document_typed, evidence_prepare
+from cases.timeline.services import timeline_update
 from graphs.sources.models import Document, Purpose
 from graphs.terminals.models import Terminal
 from ml.documents.limits import MEGABYTE
@@ -88,6 +90,7 @@ def incident_amend(*, actor: User, incident: Incident, **details: Any) -> None:
     audit(actor, "incident.amend", incident, before=before, after=_recorded(incident, changed))
     if changed != ["is_live"]:
         incident_reopen_for_news(actor, incident)
+        transaction.on_commit(partial(timeline_update, incident))
 
 
 def _recorded(incident: Incident, names: list[str]) -> dict[str, Any]:

@@ -106,7 +106,7 @@ def _percent(share: Share) -> list[float | None]:
 
 
 def tables_of(report: Report) -> dict[str, Table]:
-    interval = [_("95% interval, from"), _("95% interval, to")]
+    interval = [_("Lower bound") + " (95%)", _("Upper bound") + " (95%)"]
     bases = [basis.label for basis in Basis]
     agreement = [
         [

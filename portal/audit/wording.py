@@ -3,6 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -23,6 +24,7 @@ SUBJECTS = {
     "study": _("Study"),
     "playbook": _("Playbook"),
     "model": _("Model"),
+    "language_model": _("Language model"),
     "job": _("job"),
     "user": _("user"),
     "organisation": _("organisation"),
@@ -118,10 +120,10 @@ class Change(NamedTuple):
         return f"{self.name}: " + (f"{self.before} → {self.after or '—'}" if self.before else self.after)
 
 
-def action_label(action: str) -> str:
+def action_label(action: str, known_subject: str = "") -> str:
     subject, _dot, verb = action.partition(".")
-    name = str(SUBJECTS.get(subject, subject))
-    return gettext("%(subject)s: %(verb)s") % {"subject": name[:1].upper() + name[1:], "verb": VERBS.get(verb, verb)}
+    words = {"subject": SUBJECTS.get(subject, subject), "verb": VERBS.get(verb, verb)}
+    return str(capfirst(words["verb"] if subject == known_subject else gettext("%(subject)s: %(verb)s") % words))
 
 
 def changes_of(event: AuditEvent) -> list[Change]:
