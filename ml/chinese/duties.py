@@ -128,6 +128,8 @@ class _Reader:
         founded = _founded(text, rest)
         if founded and text.startswith("视情", rest.start) and not text.startswith("，负责", rest.end):
             founded = None  # 视情设立前方指挥部，全力抢险 is one of the founder's measures
+        if founded and founded.bodies[1:] and not text.startswith("，", rest.end):
+            founded = Subject([], founded.end)  # what follows a list of working groups is the duty of none of them
         self.subject = (founded or named).bodies if not takes_part or takes_part[0] == "牵头" else ()
         is_title = _TITLE_WORDS.fullmatch(text, *rest)
         self.inherited = bool(founded or takes_part or makes_up or is_title)
@@ -158,7 +160,7 @@ def _subject_of(text: str, phrase: Span, first: bool) -> tuple[Subject, Span] | 
     """The phrase's own subject, and what is said of it."""
     start = end_of(_CONNECTIVE, text, phrase)
     subject = leading_subject(text, Span(start, phrase.end))
-    if subject is None and first and (title := _RUN_IN_TITLE.match(text, *phrase)):
+    if subject is None and (title := _RUN_IN_TITLE.match(text, *phrase)) and (first or "如下" in title[0]):
         subject = leading_subject(text, without_marker(text, Span(title.end(), phrase.end)))
         if subject and subject.end == phrase.end:
             subject = None

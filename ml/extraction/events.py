@@ -55,7 +55,7 @@ _NOT_AN_EVENT = any_of(r"""
     承灾 类型 底数 泡 点 区(?<![浪涛]区) 调查 强度
 """)
 HAZARD = re.compile(
-    rf"(?<![防抗])(?>{_QUALIFIER}{{0,4}}(?:{_RAIN}|{_HAZARD})(?:{_RAIN}|{_HAZARD})?(?:灾害|事故|天气)?)"
+    rf"(?<!抗)(?<!(?<![严谨])防)(?>{_QUALIFIER}{{0,4}}(?:{_RAIN}|{_HAZARD})(?:{_RAIN}|{_HAZARD})?(?:灾害|事故|天气)?)"
     rf"(?![红橙黄蓝]色|{_NOT_AN_EVENT})"
 )
 GENERIC_STORM = re.compile(rf"(?:{_STORM_GRADE}|风暴)(?:灾害)?$")

@@ -26,7 +26,7 @@ _MEMBERS = re.compile(
     rf"|由(?P<lead>[^。；;，,\n由]{{2,120}}?)(?:负责)?牵头"
     rf"(?:[，,](?:由|会同)?(?P<others>{_LIST})(?:(?:共同)?(?:参加|组成|参与|配合|为成员(?:单位)?){_ENDS}|负责(?![人同])))?"
     rf"|由(?P<parts>{_LIST})(?:共同)?(?:派员)?组成{_ENDS}"
-    rf"|(?<![^，,。；\n])(?P<named>[^。；;，,\n]{{2,1500}}?)为\w{{0,12}}?(?:成员|组长单位)(?:单位)?{_ENDS}"
+    rf"|(?<![^，,。；\n])(?P<named>[^。；;，,\n]{{2,1500}}?)(?:为|担任|(?<![主责担])任)\w{{0,12}}?(?:成员|组长单位)(?:单位)?{_ENDS}"
 )
 _END_OF_LIST = re.compile(r"组成|担任|[，,](?:根据|负责|主要|必要|可|并|视情|其)")
 _THEIR_PEOPLE = re.compile(r"的?(?:有关|相关|分管|主要)?(?:负责同志|负责人|人员|领导)$")
@@ -77,7 +77,7 @@ def _collective(text: str, clause: Span) -> Span | None:
 
 def _members_listed(text: str, span: Span) -> Iterator[Span]:
     end = _END_OF_LIST.search(text, *span)
-    for item in split_bodies(text, Span(span.start, end.start() if end else span.end)):
+    for item in split_bodies(text, Span(span.start, end.start() if end else span.end), keep_vague=True):
         people = _THEIR_PEOPLE.search(text, *item)
         member = Span(item.start, people.start()) if people else item
         name = member.of(text)

@@ -143,3 +143,13 @@ def test_each_level_of_a_sentence_keeps_its_own_declarer():
 )
 def test_lists_and_subjects_that_are_easily_misread(text, expected):
     assert {f"{t.subject.text} {t.relation} {t.object.text}" for t in extract_triples(text)} == expected
+
+
+def test_the_last_member_is_kept_when_its_people_are_named():
+    text = "（2）航道抢通组\n由市港航局局长任组长，市海事局、市打捞公司相关人员担任成员。"
+    members = [triple.object.text for triple in extract_triples(text) if triple.relation == "has_member"]
+    assert members == ["市海事局", "市打捞公司"]
+
+
+def test_what_follows_a_list_of_working_groups_is_not_their_duty():
+    assert extract_triples("指挥部下设综合协调组、后勤保障组。视情派出专家，在指挥部领导下开展工作。") == []
