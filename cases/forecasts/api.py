@@ -73,7 +73,7 @@ class ForecastSerializer(serializers.ModelSerializer[Forecast]):
         ]
 
     def get_error(self, forecast: Forecast) -> str | None:
-        return next((say(job.error) for job in (forecast.job, forecast.schedule_job) if job and job.error), None)
+        return say(forecast.error) or None
 
 
 class ForecastResultSerializer(ForecastSerializer):
@@ -138,7 +138,7 @@ class ForecastViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedVie
         question = ForecastQuestionSerializer(data=request.data, context={"request": request})
         question.is_valid(raise_exception=True)
         given = dict(question.validated_data)
-        read = read_from(given["incident"], given["terminal"].pk)
+        read = read_from(given["incident"])
         scenario = parse_scenario(filled_in(given["scenario"], read))
         given |= {"on": given.pop("terminal"), "scenario": scenario, "from_incident": kept_paths(read, scenario)}
         return self._queued(forecast_create(organisation=self.actor.organisation, actor=self.actor, **given))

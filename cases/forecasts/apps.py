@@ -8,8 +8,8 @@ from portal.jobs.queues import Queue
 
 
 def _warm_up(**_: Any) -> None:
-    if os.environ.get("Q_CLUSTER_NAME") == Queue.INTERACTIVE:
-        import_string("cases.forecasts.tasks.warm_up")()  # by name, since only that worker may load torch
+    if (queue := os.environ.get("Q_CLUSTER_NAME")) in (Queue.INTERACTIVE, Queue.SCHEDULES):
+        import_string("cases.forecasts.tasks.warm_up")(queue)  # by name, since only they may load the engines
 
 
 class ForecastsConfig(AppConfig):

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from cases.forecasts.models import Engine
-from cases.forecasts.wording import LEVELS, MISDECLARATIONS
+from cases.forecasts.wording import LEVELS, MISDECLARATIONS, ORDERS, WEIGHTINGS, with_labels
 from cases.incidents.models import Incident
 from cases.terminals.drawing import facility_choices
 from cases.terminals.forms import PointField
@@ -57,13 +57,12 @@ def number_field(
 
 
 def refuse(form: forms.Form, error: InputError) -> None:
-    """Show a service's refusal beside the field that it names, if the form has that field."""
-    name = str(error.notice.values.get("field", "")).rpartition(".")[2]
-    if name not in form.fields:
-        form.add_error(None, say(error))
-        return
-    label = gettext("“%(label)s”") % {"label": form.fields[name].label}
-    form.add_error(name, say(InputError(error.notice.template, **error.notice.values | {"field": label})))
+    """Show a service's refusal beside the field that it names, if the form has that field, and in the form's words."""
+    path = str(error.notice.values.get("field", "")).split(".")
+    is_own = path[-1] in form.fields and (path[0] not in ORDERS or path[0] == form.prefix)
+    label = form.fields[path[-1]].label if is_own else ORDERS.get(path[0])
+    named = {"field": gettext("“%(label)s”") % {"label": label}} if label else {}
+    form.add_error(path[-1] if is_own else None, with_labels(error.notice, **named))
 
 
 def _number(name: str, label: Any, *, whole: bool = False) -> forms.IntegerField:
@@ -153,6 +152,7 @@ class ForecastForm(forms.Form):
     )
     engine = forms.ChoiceField(label=_("Engine"), choices=Engine.choices, required=False)
     model_version = forms.ChoiceField(label=_("Model version"), required=False)
+    weights = forms.ChoiceField(label=_("Weigh each facility by"), choices=WEIGHTINGS, required=False)
     seed = _number("seed", _("Random seed"), whole=True)
 
     def __init__(self, data: Any = None, *, user: User, layout: Layout, **options: Any) -> None:
@@ -241,7 +241,7 @@ def initial_from(scenario: dict[str, Any]) -> dict[str, Any]:
 
 
 def _paths(is_storm: bool) -> list[str]:
-    return [*(STORM_PATHS if is_storm else FIRE_PATHS), *SHARED_PATHS, *CREW_PATHS, "seed"]
+    return [*(STORM_PATHS if is_storm else FIRE_PATHS), *SHARED_PATHS, *CREW_PATHS, "weights", "seed"]
 
 
 def _typed(value: Any) -> Any:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from cases.forecasts.forms import FIRE_PATHS, SHARED_PATHS, STORM_PATHS, ForecastForm, crew_counts, value_at
 from cases.forecasts.stored import Stored
-from cases.forecasts.wording import LEVELS, MISDECLARATIONS, crew_label
+from cases.forecasts.wording import LEVELS, MISDECLARATIONS, WEIGHTINGS, crew_label
 from ml.port.layouts.layout import CREW_LABELS
 from ml.port.scenario import Closure, Period, Pin, WeatherChange
 from portal.web.wording import say
@@ -46,10 +46,10 @@ def inputs_of(stored: Stored) -> list[Input]:
         if name == "un":
             known = f"UN {value}" if value else scenario.cargo.hazard_class
             return Input(gettext("Cargo"), known or gettext("Unknown cargo"), source(path, "cargo.hazard_class"))
-        text = (MISDECLARATIONS | LEVELS)[value] if isinstance(value, str) else f"{value:g}"
+        text = (MISDECLARATIONS | LEVELS | WEIGHTINGS)[value] if isinstance(value, str) else f"{value:g}"
         return Input(str(ForecastForm.base_fields[name].label), str(text), source(path))
 
-    rows = [shown(path) for path in (*(STORM_PATHS if scenario.storm else FIRE_PATHS), *SHARED_PATHS)]
+    rows = [shown(path) for path in (*(STORM_PATHS if scenario.storm else FIRE_PATHS), *SHARED_PATHS, "weights")]
     if scenario.origin and not scenario.storm:
         rows.insert(
             0, Input(gettext("Origin of the fire"), "{:.5f}, {:.5f}".format(*scenario.origin), source("origin"))

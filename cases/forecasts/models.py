@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -61,6 +63,11 @@ class Forecast(Owned):
 
     def get_absolute_url(self) -> str:
         return reverse("forecasts:detail", args=[self.pk])
+
+    @property
+    def error(self) -> Any:
+        """Why either of its jobs failed, as a stored Notice."""
+        return next((job.error for job in (self.job, self.schedule_job) if job and job.error), None)
 
     @property
     def event(self) -> str:

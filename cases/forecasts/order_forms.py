@@ -6,8 +6,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from cases.forecasts.forms import number_field
-from cases.forecasts.wording import FACILITY_STATES, crew_label
-from ml.port.scenario import RANGES
+from cases.forecasts.wording import FACILITY_STATES, ORDERS, crew_label
+from ml.port.scenario import MAX_HOURS, RANGES
 
 Choices = list[tuple[str, Any]]
 
@@ -16,7 +16,6 @@ class OrderForm(forms.Form):
     """Adds one item to a list of the scenario. `places` and `crews` are what it may name."""
 
     prefix: str  # the list's name
-    title: ClassVar[Any]
     hint: ClassVar[Any]
 
     from_h = number_field(_("From hour"), RANGES["from_h"], whole=True, hint=0)
@@ -27,6 +26,10 @@ class OrderForm(forms.Form):
         self.order_fields([name for name in self.fields if name not in ("from_h", "until_h")])
         self.offer(self.fields, places, crews)
 
+    @property
+    def title(self) -> Any:
+        return ORDERS[self.prefix]
+
     def offer(self, fields: dict[str, Any], places: Choices, crews: list[str]) -> None:
         raise NotImplementedError
 
@@ -35,7 +38,7 @@ class OrderForm(forms.Form):
 
 
 class PinForm(OrderForm):
-    prefix, title = "pins", _("Send a crew")
+    prefix = "pins"
     hint = _("The crew does what this facility needs before anything else. It never enters the stand-off early.")
 
     crew = forms.ChoiceField(label=_("Crew"))
@@ -47,7 +50,7 @@ class PinForm(OrderForm):
 
 
 class ExclusionForm(OrderForm):
-    prefix, title = "exclusions", _("Keep crews away")
+    prefix = "exclusions"
     hint = _("Choose a crew that is not available, a facility where nobody may work, or both.")
 
     crew = forms.ChoiceField(label=_("Crew"), required=False)
@@ -64,7 +67,7 @@ class ExclusionForm(OrderForm):
 
 
 class ClosureForm(OrderForm):
-    prefix, title = "closures", _("Closure order")
+    prefix = "closures"
     hint = _("What is closed counts as lost function, and recovery then means reopening.")
 
     area = forms.ChoiceField(label=_("What is closed"), required=False)
@@ -100,6 +103,7 @@ class ObservationForm(forms.Form):
 
     prefix = "seen"
 
+    hour = number_field(_("Hours after the event"), (1, MAX_HOURS), whole=True, required=True)
     facility = forms.ChoiceField(label=_("Facility"), required=False)
     status = forms.ChoiceField(label=_("Its state"), choices={"": _("Not known"), **FACILITY_STATES}, required=False)
     damage = number_field(_("Damaged (per cent)"), (0, 100))
@@ -114,9 +118,8 @@ class ObservationForm(forms.Form):
         widget=forms.TextInput({"placeholder": _("Drone picture at 17:10")}),
     )
 
-    def __init__(self, data: Any = None, *, places: Choices, hours: int, hour: int | None = None) -> None:
+    def __init__(self, data: Any = None, *, places: Choices, hour: int | None = None) -> None:
         super().__init__(data, initial={"hour": hour})
-        self.fields["hour"] = number_field(_("Hours after the event"), (1, hours), whole=True, required=True)
         self.fields["facility"].choices = [("", "—"), *places]  # type: ignore[attr-defined]
 
     def clean(self) -> None:

@@ -8,7 +8,7 @@ from cases.forecasts.models import Engine
 from cases.forecasts.schedule import crew_orders, first_jobs
 from cases.forecasts.sightings import Sighting, describe, sightings_of
 from cases.forecasts.stored import Stored
-from cases.forecasts.wording import CAUSES, STRATEGIES, Strategy, recovery_label, recovery_text
+from cases.forecasts.wording import CAUSES, STRATEGIES, Strategy, recovery_label, recovery_text, with_labels
 from cases.forecasts.zones import flooding, zones_of
 from cases.terminals.drawing import draw
 from graphs.proposals.models import Status
@@ -25,8 +25,8 @@ class StrategyRow(NamedTuple):
     is_best: bool
 
     @property
-    def peak_percent(self) -> float:
-        return 100 * self.curve.prl
+    def peak(self) -> str:
+        return f"{self.curve.prl:.1%}"
 
     @property
     def recovery(self) -> str:
@@ -54,13 +54,12 @@ def dangers(stored: Stored) -> dict[str, Any]:
     if scenario.storm:
         return {"drawing": drawing, **flooding(stored.layout, scenario.storm.surge_m)}
     assert scenario.origin
-    seen = [wind.value for state in stored.snapshots if (wind := state.environment.wind_from_deg)]
     return {
         "drawing": drawing,
         "safety": stored.result.safety,
         "origin": drawing.place(scenario.origin),
         "zones": zones_of(stored, drawing),
-        "wind_from": seen[-1] if seen else scenario.weather.series("wind_from_deg", 1)[0],
+        "wind_from": stored.winds[stored.result.restarted_at_h or 0],
     }
 
 
@@ -91,6 +90,7 @@ def _schedule(stored: Stored) -> dict[str, Any]:
     return {
         "crews": crews,
         "gantt": schedule_figure(stored) if crews else None,
+        "unmet_pins": [with_labels(notice) for notice in stored.result.notices if "crew" in notice.values],
         "baseline": STRATEGIES[optimisation.baseline].name,
         "gain_is_clear": optimisation.gain_h > max(2 * optimisation.gain_error_h, 0.005),
     }
@@ -99,17 +99,11 @@ def _schedule(stored: Stored) -> dict[str, Any]:
 def _spread(stored: Stored) -> dict[str, Any]:
     result, scenario = stored.result, stored.scenario
     lost = {curve.id: [round(100 * (1 - fi)) for fi in curve.fi] for curve in result.facilities}
-    winds = scenario.weather.series("wind_from_deg", scenario.hours + 1)
-    for state in stored.snapshots:  # a wind that was seen holds until the next change that was given
-        if wind := state.environment.wind_from_deg:
-            later = [c.hour for c in scenario.weather.hourly if c.hour > state.hour and c.wind_from_deg is not None]
-            end = min([*later, len(winds)])
-            winds[state.hour : end] = [wind.value] * (end - state.hour)
     return {
         "damage": {
             "lost": {name: hours for name, hours in lost.items() if any(hours)},  # per cent, by hour
             "s": result.strategies["none"].s,
-            "winds": [] if scenario.storm else winds,
+            "winds": [] if scenario.storm else stored.winds,
         },
         "paths": [
             {

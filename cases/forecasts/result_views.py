@@ -26,6 +26,8 @@ from cases.forecasts.stored import Stored
 from cases.forecasts.tables import TABLES, comparison_table
 from cases.forecasts.views import named_in_query
 from cases.terminals.drawing import facility_choices
+from ml.port.orders import crew_names
+from ml.port.scenario import MAX_HOURS
 from portal.accounts.models import Role
 from portal.accounts.scope import SignedInRequest
 from portal.jobs.models import UNFINISHED
@@ -35,10 +37,6 @@ from portal.web.wording import say
 WAIT_SECONDS = 1.5  # a request waits this long for the worker, so that the answer usually comes with it
 LOOK_SECONDS = 0.015
 OFFERED = 20  # forecasts to compare with
-
-
-def crew_names(layout: Any, scenario: Any) -> list[str]:  # TEMP
-    return [f"{c.type}-{n + 1}" for c in layout.crews_or_usual() for n in range(c.count)]
 
 
 def _stored(request: SignedInRequest, pk: int, *, finished: bool = False) -> Stored:
@@ -122,7 +120,7 @@ def change_orders(request: SignedInRequest, pk: int) -> HttpResponse:
 def observe(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _stored(request, pk)
     request.user.require(Role.OPERATOR)
-    form = ObservationForm(request.POST, places=facility_choices(stored.layout), hours=stored.scenario.hours)
+    form = ObservationForm(request.POST, places=facility_choices(stored.layout))
     if not form.is_valid():
         return _page(request, stored, form)
     evidence = form.cleaned_data["evidence"]
@@ -165,7 +163,7 @@ def _page(request: SignedInRequest, stored: Stored, refused: forms.Form | None =
     if forecast.result is None:
         return render(request, "forecasts/detail.html", context)
 
-    seen = ObservationForm(places=facility_choices(stored.layout), hours=stored.scenario.hours, hour=_hour_now(stored))
+    seen = ObservationForm(places=facility_choices(stored.layout), hour=_hour_now(stored))
     page_forms: dict[Any, forms.Form] = {**_order_forms(stored), seen.prefix: seen}
     page_forms |= {refused.prefix: refused} if refused else {}
     context |= report(stored) | {
@@ -190,4 +188,4 @@ def _hour_now(stored: Stored) -> int | None:
     if (start := hour_zero(stored.forecast.incident)) is None:
         return None
     hour = max(1, round((timezone.now() - start).total_seconds() / 3600))
-    return hour if hour <= stored.scenario.hours else None
+    return hour if hour <= MAX_HOURS else None

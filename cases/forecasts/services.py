@@ -8,17 +8,19 @@ from django.db import transaction
 from django.utils import timezone
 
 from cases.forecasts.models import Engine, Forecast, UsedSnapshot
-from cases.forecasts.sightings import snapshots_of
+from cases.forecasts.prefill import filled_in, kept_paths, read_from
+from cases.forecasts.sightings import horizon_past, snapshots_of
 from cases.forecasts.stored import Stored
 from cases.incidents.models import Incident
 from cases.terminals.goods import listed_goods
-from graphs.proposals.models import Status
+from graphs.proposals.models import Proposal, Status
 from graphs.terminals.models import Terminal
-from ml.port.goods_list import Listed
 from ml.port.layouts.gaps import layout_assumptions, with_assumptions, with_origin_inside
 from ml.port.layouts.graph import require_facilities
 from ml.port.layouts.layout import Layout
+from ml.port.orders import check_orders
 from ml.port.scenario import Scenario, parse_scenario
+from ml.port.snapshots import Snapshot
 from ml.registry.models import ModelKind
 from ml.registry.versions import active_name, version_named
 from portal.accounts.models import Organisation, User
@@ -48,6 +50,7 @@ def forecast_create(
     based_on: Forecast | None = None,
     from_incident: Iterable[str] = (),
     optimise: bool = True,
+    queue: Queue = Queue.INTERACTIVE,
 ) -> Forecast:
     """Store the question and queue it. Anyone who sees a terminal may forecast on it; a command brings a layout.
 
@@ -80,26 +83,50 @@ def forecast_create(
     )
     if based_on and _is_same_event(forecast, based_on):
         forecast.case = based_on.case
-    return _queue(organisation, actor, forecast, _seen_now(forecast, layout, scenario), optimise=optimise)
+    return _queue(
+        organisation,
+        actor,
+        forecast,
+        _checked(forecast, layout, _seen(forecast, layout)),
+        optimise=optimise,
+        queue=queue,
+    )
 
 
-def forecast_revise(*, actor: User, forecast: Forecast, changes: dict[str, Any] | None = None) -> Forecast:
-    """A new forecast on the same layout, with some fields of the scenario replaced, from all that has been seen."""
-    stored, successor = Stored(forecast), _successor(forecast)
-    changes = changes or {}
-    unchanged = {
-        name: [path for path in paths if path.partition(".")[0] not in changes]
-        for name, paths in (("assumed", stored.scenario.assumed), ("read", forecast.from_incident))
-    }
-    scenario = parse_scenario(forecast.scenario | changes | {"assumed": unchanged["assumed"]})
-    successor.scenario, successor.from_incident = scenario.model_dump(mode="json"), unchanged["read"]
-    return _queue(actor.organisation, actor, successor, _seen_now(successor, stored.layout, scenario))
+def forecast_revise(
+    *, actor: User, forecast: Forecast, changes: dict[str, Any] | None = None, queue: Queue = Queue.INTERACTIVE
+) -> Forecast:
+    """A new forecast on the same layout, from all that is known by now, with some fields of the scenario replaced.
+
+    What a person entered stays. What was assumed or read from the incident's reports is read from them afresh.
+    """
+    stored, successor, read = Stored(forecast), _successor(forecast), read_from(forecast.incident)
+    seen, before, layout = _seen(forecast, stored.layout), stored.scenario, stored.layout
+    # A fire must start somewhere, so its origin stays until the reports give another.
+    open_paths = [path for path in (*before.assumed, *forecast.from_incident) if path != "origin" or path in read]
+    horizon = horizon_past([snapshot for _proposal, snapshot in seen], before.hours)
+    scenario = parse_scenario(filled_in(_without(before, open_paths) | {"hours": horizon} | (changes or {}), read))
+    if bool(scenario.storm) != bool(before.storm):
+        raise InputError("Another kind of event needs a new forecast.")
+    if scenario.origin and scenario.origin != before.origin:
+        layout = with_origin_inside(layout, scenario.origin)
+        successor.layout, successor.case = layout.model_dump(mode="json"), None
+    if scenario.cargo.un != before.cargo.un:
+        goods = listed_goods(actor.organisation, scenario.cargo.un)
+        successor.listed_goods = asdict(goods) if goods else None
+    if actor.organisation_id != forecast.organisation_id:  # trained models are an organisation's own
+        successor.model_version = active_name(ModelKind.STGNN, actor.organisation_id)
+    successor.scenario, successor.from_incident = scenario.model_dump(mode="json"), kept_paths(read, scenario)
+    return _queue(
+        actor.organisation, actor, successor, _checked(successor, layout, _seen(successor, layout)), queue=queue
+    )
 
 
 def forecast_repeat(*, actor: User, forecast: Forecast) -> Forecast:
     """The same question again: its layout, snapshots, model version and seed, whatever has changed since."""
     if forecast.used.filter(proposal__status=Status.REJECTED).exists():
         raise Conflict("This forecast used an observation that has since been rejected. Restart it without that.")
+    version_named(ModelKind.STGNN, forecast.model_version, actor.organisation_id)
     successor = _successor(forecast)
     successor.is_repeat = True
     used = forecast.used.values("proposal_id", "snapshot", "was_approved", "used_at")
@@ -131,8 +158,12 @@ def forecast_answer(forecast: Forecast) -> dict[str, Any] | None:
     }
 
 
-def goods_of(forecast: Forecast) -> Listed | None:
-    return Listed(**forecast.listed_goods) if forecast.listed_goods else None
+def _without(scenario: Scenario, paths: Iterable[str]) -> dict[str, Any]:
+    given = scenario.model_dump(mode="json", exclude={"assumed"})
+    for path in paths:
+        part, _dot, name = path.rpartition(".")
+        given.get(part, given).pop(name, None)
+    return given
 
 
 def _is_same_event(forecast: Forecast, earlier: Forecast) -> bool:
@@ -149,11 +180,15 @@ def _successor(forecast: Forecast) -> Forecast:
     return Forecast(based_on=forecast, **{name: getattr(forecast, name) for name in INHERITED})
 
 
-def _seen_now(forecast: Forecast, layout: Layout, scenario: Scenario) -> list[UsedSnapshot]:
-    """The snapshots to restart from, once the scenario's orders have been checked against them."""
-    now, ids = timezone.now(), {facility.id for facility in layout.facilities}
-    found = snapshots_of(forecast.incident, forecast.case, ids, scenario.hours)
-    # CHECK
+def _seen(forecast: Forecast, layout: Layout) -> list[tuple[Proposal, Snapshot]]:
+    return snapshots_of(forecast.incident, forecast.case, {facility.id for facility in layout.facilities})
+
+
+def _checked(forecast: Forecast, layout: Layout, seen: list[tuple[Proposal, Snapshot]]) -> list[UsedSnapshot]:
+    """Refuse orders that cannot stand before anything is stored. Returns the snapshots, ready to store."""
+    stored, now = Stored(forecast), timezone.now()
+    if stored.scenario.closures or stored.scenario.pins or stored.scenario.exclusions:
+        check_orders(layout, stored.scenario, stored.goods, [snapshot for _proposal, snapshot in seen])
     return [
         UsedSnapshot(
             proposal=proposal,
@@ -161,7 +196,7 @@ def _seen_now(forecast: Forecast, layout: Layout, scenario: Scenario) -> list[Us
             was_approved=proposal.status == Status.APPROVED,
             used_at=now,
         )
-        for proposal, snapshot in found
+        for proposal, snapshot in seen
     ]
 
 
@@ -172,6 +207,7 @@ def _queue(
     forecast: Forecast,
     used: Sequence[UsedSnapshot],
     optimise: bool = True,
+    queue: Queue = Queue.INTERACTIVE,
 ) -> Forecast:
     owner = ownership(organisation, actor)
     sources = (forecast.terminal, forecast.incident, forecast.based_on)
@@ -185,7 +221,7 @@ def _queue(
     UsedSnapshot.objects.bulk_create(used)
     forecast.job = job_enqueue(
         "cases.forecasts.tasks.run_forecast",
-        queue=Queue.INTERACTIVE,
+        queue=queue,
         owner=forecast,
         forecast_id=forecast.pk,
         optimise=optimise,

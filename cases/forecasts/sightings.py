@@ -9,11 +9,13 @@ from django.utils.translation import gettext
 from cases.forecasts.stored import Stored
 from cases.forecasts.wording import FACILITY_STATES
 from cases.incidents.models import Incident
+from cases.timeline.selectors import incident_snapshots
 from graphs.proposals.models import Kind, Proposal, Status
 from graphs.sources.models import Document, Purpose
 from graphs.terminals.models import PortCase
 from ml.port.layouts.graph import build_graph
 from ml.port.metrics import system_function
+from ml.port.scenario import MAX_HOURS
 from ml.port.snapshots import FacilityState, Snapshot, observations
 
 
@@ -25,18 +27,23 @@ class Sighting(NamedTuple):
 
 
 def snapshots_of(
-    incident: Incident | None, case: PortCase | None, ids: Collection[str], hours: int
+    incident: Incident | None, case: PortCase | None, ids: Collection[str]
 ) -> list[tuple[Proposal, Snapshot]]:
-    """Those of the event that a forecast on these facilities can use, in order of hour. Never a rejected one."""
-    found = {proposal.pk: (proposal, snapshot) for proposal, snapshot in _typed(case)}
-    usable = [(proposal, _on_layout(snapshot, ids)) for proposal, snapshot in found.values() if snapshot.hour <= hours]
-    return sorted(usable, key=lambda pair: (pair[1].hour, pair[0].pk))
+    """The event's snapshots, for a forecast on these facilities, in order of hour. Never a rejected one."""
+    found = incident_snapshots(incident) if incident else _typed(case)
+    return sorted(((proposal, _on_layout(snapshot, ids)) for proposal, snapshot in found), key=lambda p: p[1].hour)
+
+
+def horizon_past(snapshots: Sequence[Snapshot], hours: int) -> int:
+    """`hours` or, once the event has outrun that, whole days that leave something to forecast."""
+    last = max((snapshot.hour for snapshot in snapshots), default=0)
+    return hours if last < hours else min(MAX_HOURS, 24 * (last // 24 + 1))
 
 
 def sightings_of(stored: Stored) -> list[Sighting]:
     """As they stand now, which may be newer than the forecast."""
     forecast = stored.forecast
-    found = snapshots_of(forecast.incident, forecast.case, stored.facilities, stored.scenario.hours)
+    found = snapshots_of(forecast.incident, forecast.case, stored.facilities)
     if not found:
         return []
     used = {row.proposal_id: snapshot for row, snapshot in zip(forecast.used.all(), stored.snapshots, strict=True)}
@@ -66,7 +73,7 @@ def _typed(case: PortCase | None) -> list[tuple[Proposal, Snapshot]]:
         return []
     typed = Document.objects.filter(purpose=Purpose.OBSERVATION, organisation=case.organisation_id)
     proposals = Proposal.objects.filter(document__in=typed, kind=Kind.SNAPSHOT, content__case=case.pk)
-    proposals = proposals.exclude(status=Status.REJECTED)
+    proposals = proposals.exclude(status=Status.REJECTED).order_by("-status", "id")  # approved last, so that they win
     return [(proposal, Snapshot.model_validate(proposal.content["snapshot"])) for proposal in proposals]
 
 
@@ -78,13 +85,14 @@ def _on_layout(snapshot: Snapshot, ids: Collection[str]) -> Snapshot:
 
 def _functions(stored: Stored, snapshots: Sequence[Snapshot]) -> list[float | None]:
     graph, hours = build_graph(stored.layout), stored.scenario.hours
-    weights = graph.weights
+    weights = graph.capacity_weights if stored.scenario.weights == "capacity" else graph.weights
     curves = {curve.id: curve.fi for curve in stored.result.facilities}
     forecast = np.array([curves[name] for name in graph.ids]).T
     points: list[float | None] = []
     for snapshot in snapshots:
-        seen = observations([snapshot], graph.ids, hours).fi[snapshot.hour]
-        filled = np.where(np.isnan(seen), forecast[snapshot.hour], seen)
+        hour = min(snapshot.hour, hours)  # one past the horizon leaves this hour unknown
+        seen = observations([snapshot], graph.ids, hours).fi[hour]
+        filled = np.where(np.isnan(seen), forecast[hour], seen)
         points.append(None if np.isnan(seen).all() else round(float(system_function(filled, weights)), 4))
     return points
 

@@ -30,7 +30,9 @@ def snapshot_propose(*, actor: User, forecast: Forecast, snapshot: Any, evidence
     with transaction.atomic():
         locked = Forecast.objects.select_for_update().only("case").get(pk=forecast.pk)
         if locked.case is None:
-            locked.case = PortCase.objects.create(terminal_id=forecast.terminal_id, layout=forecast.layout, scenario=forecast.scenario, **owner)
+            locked.case = PortCase.objects.create(
+                terminal_id=forecast.terminal_id, layout=forecast.layout, scenario=forecast.scenario, **owner
+            )
             locked.save(update_fields=["case"])
         forecast.case = locked.case
         document.save()

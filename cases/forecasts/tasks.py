@@ -1,22 +1,25 @@
-"""What the interactive worker does. Pages never import this, since it loads torch and numba."""
+"""What the workers do. Pages never import this, since it loads torch and numba."""
 
 import logging
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from django.conf import settings
+
 from cases.forecasts.models import Forecast
+from cases.forecasts.stored import Stored
 from ml.port.forecast import forecast as compute
 from ml.port.goods import COMMON
-from ml.port.goods_list import Listed
 from ml.port.layouts.graph import build_graph
-from ml.port.layouts.layout import Layout
 from ml.port.layouts.synthetic import MIN_NODES, synthetic_terminal
 from ml.port.results import Engine
 from ml.port.scenario import Scenario
 from ml.port.stgnn.shipped import SHIPPED
 from ml.registry.versions import stgnn_weights
+from portal.jobs.queues import Queue
 from portal.jobs.runner import JobRun
+from portal.jobs.services import job_enqueue
 from portal.notices import Notice
 
 if TYPE_CHECKING:
@@ -37,19 +40,15 @@ def _loaded(weights: Path) -> "Stgnn":
 
 
 def run_forecast(run: JobRun, forecast_id: int, optimise: bool = True) -> None:
+    """The four strategies. The slower schedule follows on a queue of its own, so that it delays no forecast."""
     forecast = Forecast.objects.get(pk=forecast_id)
     run.report(0.3, Notice.of("Working out the four strategies"))
-    listed = Listed(**forecast.listed_goods) if forecast.listed_goods else None
+    stored, engine = Stored(forecast), cast(Engine, forecast.engine)
+    model = _loaded(stgnn_weights(forecast.model_version, forecast.organisation_id)) if engine == "stgnn" else None
     result = compute(
-        Layout.model_validate(forecast.layout),
-        Scenario.model_validate(forecast.scenario),
-        engine=cast(Engine, forecast.engine),
-        model=_loaded(stgnn_weights(forecast.model_version, forecast.organisation_id))
-        if forecast.engine == "stgnn"
-        else None,
-        goods={listed.un: listed.goods()} if listed else None,
+        stored.layout, stored.scenario, engine=engine, model=model, goods=stored.goods, snapshots=stored.snapshots
     )
-    if listed and result.safety and listed.un not in COMMON and not listed.isolation_m:
+    if (listed := stored.listed) and result.safety and listed.un not in COMMON and not listed.isolation_m:
         result.safety.warnings.append(
             Notice.of(
                 "These distances are for the class. Those for UN %(un)s may be longer: look them up.", un=listed.un
@@ -57,14 +56,33 @@ def run_forecast(run: JobRun, forecast_id: int, optimise: bool = True) -> None:
         )
     forecast.result, forecast.peak_loss = result.model_dump(mode="json"), result.strategies["none"].prl
     with run.finishing():
-        forecast.save(update_fields=["result", "peak_loss"])
+        if optimise:
+            forecast.schedule_job = job_enqueue(
+                "cases.forecasts.tasks.run_schedule", queue=Queue.SCHEDULES, owner=forecast, forecast_id=forecast.pk
+            )
+        forecast.save(update_fields=["result", "peak_loss", "schedule_job"])
 
 
-def warm_up() -> None:
-    """Load the shipped model and run it once, so that the first real forecast does not wait for that."""
+def run_schedule(run: JobRun, forecast_id: int) -> None:
+    from ml.port.advice import with_advice
+
+    stored = Stored(Forecast.objects.get(pk=forecast_id))
+    run.report(0.3, Notice.of("Searching for a better schedule"))
+    result = with_advice(stored.result, stored.layout, stored.scenario, goods=stored.goods, snapshots=stored.snapshots)
+    with run.finishing():
+        Forecast.objects.filter(pk=forecast_id).update(result=result.model_dump(mode="json"))
+
+
+def warm_up(queue: str) -> None:
+    """Load what the queue's jobs need and run it once, so that the first real one does not wait for that."""
     try:
-        layout = synthetic_terminal(MIN_NODES, seed=0)
-        scenario = Scenario(origin=tuple(build_graph(layout).lonlat[0]))
-        compute(layout, scenario, model=_loaded(SHIPPED))
+        if queue == Queue.INTERACTIVE:
+            layout = synthetic_terminal(MIN_NODES, seed=0)
+            compute(layout, Scenario(origin=tuple(build_graph(layout).lonlat[0])), model=_loaded(SHIPPED))
+        # Compiling the simulator takes long, so that is left to the worker for which no forecast waits.
+        if queue == Queue.SCHEDULES or any((settings.DATA_FOLDER / "cache" / "numba").rglob("*.nbi")):
+            from ml.port import advice
+
+            advice.warm_up()
     except Exception:  # a worker that died here would be restarted for ever, and serve nothing
-        logger.exception("The forecast model could not be warmed up.")
+        logger.exception("The forecast engines could not be warmed up.")

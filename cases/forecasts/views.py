@@ -80,7 +80,7 @@ def new(request: SignedInRequest) -> HttpResponse:
     if (terminal := named_in_query(request, "terminal", terminals)) is None:
         return _with_terminal(request, terminals, incident)
 
-    layout, read = with_assumptions(layout_of(terminal)), read_from(incident, terminal.pk)
+    layout, read = with_assumptions(layout_of(terminal)), read_from(incident)
     initial, carried = initial_from(read) | {"incident": incident and incident.pk}, []
     if like:
         initial = initial_from(like.scenario) | {"incident": like.incident_id, "engine": like.engine}
@@ -146,7 +146,7 @@ def _ask(
         model_version=given["model_version"],
         incident=given["incident"],
         based_on=like,
-        from_incident=kept_paths(read_from(given["incident"], terminal.pk), scenario),
+        from_incident=kept_paths(read_from(given["incident"]), scenario),
     )
 
 

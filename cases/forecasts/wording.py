@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ml.port.layouts.layout import CREW_LABELS, CrewType
 from ml.port.scenario import ResponseLevel
+from portal.notices import Notice
 from portal.web.wording import say
 
 
@@ -31,6 +32,7 @@ MISDECLARATIONS = {
 }
 LEVELS = dict(zip(get_args(ResponseLevel), (_("Level I"), _("Level II"), _("Level III"), _("Level IV")), strict=True))
 WEIGHTINGS = {"betweenness": _("Routes through it"), "capacity": _("Its handling capacity")}
+ORDERS = {"pins": _("Send a crew"), "exclusions": _("Keep crews away"), "closures": _("Closure order")}
 ACTIONS = {"suppress": _("Fight the fire"), "repair": _("Repair")}
 CAUSES = {
     "cargo": _("the burning cargo"),
@@ -64,6 +66,12 @@ def crew_label(name: str) -> str:
     """Of one crew, such as "fire_engine-2", or of all of a type, such as "fire_engine"."""
     kind, _dash, number = name.partition("-")
     return str(ONE_CREW[CrewType(kind)]) % {"number": number} if number else say(CREW_LABELS[CrewType(kind)])
+
+
+def with_labels(notice: Notice, **values: str) -> str:
+    """An engine's message, with its crew called as the page calls it, and any other of its values replaced."""
+    crew = {"crew": crew_label(str(notice.values["crew"]))} if "crew" in notice.values else {}
+    return say(Notice(notice.template, notice.values | crew | values))
 
 
 def recovery_label(means: str) -> str:

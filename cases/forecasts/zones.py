@@ -24,7 +24,7 @@ class Zone(NamedTuple):
 
 
 def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
-    """The largest first."""
+    """Of rings that coincide, only the one that binds the most people."""
     safety, scenario = stored.result.safety, stored.scenario
     if safety is None or scenario.origin is None:
         return []
@@ -36,9 +36,8 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
 
     zones = []
     if reach := safety.downwind_m:
-        # The ERG's protective action zone is a square downwind. It is drawn for every wind that was given or seen.
-        seen = [wind.value for state in stored.snapshots if (wind := state.environment.wind_from_deg)]
-        winds = [*scenario.weather.series("wind_from_deg", scenario.hours), *seen]
+        # The ERG's protective action zone is a square downwind. It is drawn for every wind that is still to come.
+        winds = stored.winds[stored.result.restarted_at_h or 0 :]
         southward = shapely.box(x - reach / 2, y - reach, x + reach / 2, y)
         swept = shapely.union_all([affinity.rotate(southward, -wind, origin=(x, y)) for wind in sorted(set(winds))])
         zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[0] + 180))
@@ -47,7 +46,7 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
         ("stand-off", gettext("Crews' stand-off"), safety.stand_off_m, 180),
         ("isolation", gettext("Clear at once"), safety.isolation_m, 0),
     ):
-        if radius:
+        if radius and radius not in (drawn.metres for drawn in zones if drawn.style != "downwind"):
             zones.append(zone(style, label, radius, shapely.Point(x, y).buffer(radius, quad_segs=32), bearing))
     return zones
 

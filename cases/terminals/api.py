@@ -13,6 +13,7 @@ from cases.terminals import services
 from graphs.terminals.models import Datum, Terminal
 from ml.port.layouts.sources import write_geojson
 from ml.tables import read_limited
+from portal.accounts.models import Role
 from portal.web.api import OwnedViewSet
 from portal.web.wording import say
 
@@ -41,6 +42,7 @@ class TerminalViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.D
 
     @extend_schema(request=TerminalUploadSerializer, responses={201: TerminalSerializer})
     def create(self, request: Request) -> Response:
+        self.actor.require(Role.OPERATOR)
         upload = TerminalUploadSerializer(data=request.data)
         upload.is_valid(raise_exception=True)
         given = dict(upload.validated_data)

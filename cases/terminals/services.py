@@ -54,7 +54,7 @@ def terminal_change(
     *, actor: User, terminal: Terminal, seen_revision: int, change: Callable[[Layout], Layout], details: dict[str, Any]
 ) -> None:
     """Change exactly the revision that the actor saw. `details` tells the audit trail what was asked for."""
-    _require_owner(actor, terminal)
+    require_owner(actor, terminal)
     stale = Conflict("Someone changed this terminal after you opened it. Check the site plan, then try again.")
     if terminal.revision != seen_revision:
         raise stale
@@ -69,6 +69,7 @@ def terminal_change(
 
 def terminal_undo(*, actor: User, terminal: Terminal, seen_revision: int) -> None:
     """Go back one change. That is a change too, so undoing again brings it back."""
+    require_owner(actor, terminal)
     if terminal.previous_layout is None:
         raise InputError("There is no change to undo.")
     previous = Layout.model_validate(terminal.previous_layout)
@@ -80,7 +81,7 @@ def terminal_undo(*, actor: User, terminal: Terminal, seen_revision: int) -> Non
 @transaction.atomic
 def terminal_delete(*, actor: User, terminal: Terminal) -> None:
     """Its forecasts stay, since each holds the layout that it ran on."""
-    _require_owner(actor, terminal)
+    require_owner(actor, terminal)
     audit(actor, "terminal.delete", terminal, before={"name": terminal.name, "counts": terminal.counts})
     try:
         terminal.delete()
@@ -89,7 +90,7 @@ def terminal_delete(*, actor: User, terminal: Terminal) -> None:
     transaction.on_commit(lambda: terminal.file.delete(save=False))
 
 
-def _require_owner(actor: User, terminal: Terminal) -> None:
+def require_owner(actor: User, terminal: Terminal) -> None:
     if not may_change(actor, terminal):
         raise PermissionDenied(_("Only an operator of the terminal's own organisation can change it."))
 

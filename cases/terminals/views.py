@@ -53,8 +53,10 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
     terminal = _terminal(request, pk)
     layout = services.layout_of(terminal)
     used = request.POST.get("tool")
-    if request.method == "POST" and used not in TOOLS:
-        raise Http404
+    if request.method == "POST":
+        services.require_owner(request.user, terminal)
+        if used not in TOOLS:
+            raise Http404
     tools = {
         name: tool(request.POST if name == used else None, layout=layout, auto_id=f"{name}-%s")
         for name, tool in TOOLS.items()

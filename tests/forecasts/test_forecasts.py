@@ -19,11 +19,6 @@ FIRE = {"origin": SAMPLE_ORIGIN, "cargo": {"un": "3108", "mass_t": 20}}
 
 
 @pytest.fixture
-def terminal(operator):
-    return terminal_upload(actor=operator, file_name="bay.geojson", data=sample_terminal(), datum="wgs84")
-
-
-@pytest.fixture
 def ask(pages_as, operator, terminal):
     def post(**fields):
         return pages_as(operator).post(f"/forecasts/new/?terminal={terminal.pk}", {"event": "fire", **fields})
@@ -84,7 +79,7 @@ def test_a_refusal_names_the_cause_and_keeps_the_form(ask, fields, cause):
     [
         {"origin": [122.903, 29.401], "cargo": {"un": "3108"}, "weather": {"wind_speed_ms": 0}, "seed": 2**32 - 1},
         {"origin": [122.903, 29.401], "cargo": {"un": "9901", "hazard_class": "3"}, "response_level": "I"},
-        {"storm": {"surge_m": 4.25}, "hours": 72},
+        {"storm": {"surge_m": 4.25}, "hours": 168, "crews": {"clearance": 0}, "weights": "capacity"},
     ],
 )
 def test_running_again_asks_the_same_question(operator, terminal, given):
@@ -136,7 +131,8 @@ def test_the_list_takes_the_same_queries_however_long(pages_as, operator, termin
     client = pages_as(operator)
     for _ in range(8):
         queued(operator, terminal)
-    with django_assert_max_num_queries(6):
+    client.get("/forecasts/")  # a first visit also stores the reader's preferences
+    with django_assert_max_num_queries(7):
         assert client.get("/forecasts/").text.count("Fire in 20 t of UN 3108") == 8
 
 

@@ -18,13 +18,16 @@ from portal.web.wording import say
 
 
 class Command(BreakwaterCommand):
-    help = "Forecast how a terminal's function falls and recovers under four repair strategies."
+    help = "Forecast how a terminal's function falls and recovers under four strategies and an optimised schedule."
     takes_organisation = True
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scenario", type=Path, help="a JSON file; docs/forecasts.md lists its fields")
         parser.add_argument("--engine", choices=Engine.values, default=Engine.STGNN.value)
         parser.add_argument("--model", default="", help="a version of the STGNN other than the active one")
+        parser.add_argument(
+            "--no-schedule", action="store_true", help="only the four strategies, without the slower optimised schedule"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         path = options["scenario"]
@@ -44,10 +47,11 @@ class Command(BreakwaterCommand):
                 scenario=scenario,
                 engine=options["engine"],
                 model_version=options["model"],
+                optimise=not options["no_schedule"],
             )
-            forecast.refresh_from_db(fields=["result", "job"])
-            if (answer := forecast_answer(forecast)) is None:
-                raise CommandError(f"{path}: {say(forecast.job and forecast.job.error)}")
+            forecast.refresh_from_db(fields=["result", "job", "schedule_job"])
+            if forecast.error or (answer := forecast_answer(forecast)) is None:
+                raise CommandError(f"{path}: {say(forecast.error)}")
         if options["json"]:
             self.print_json({"id": forecast.pk, **answer})
         else:
@@ -60,6 +64,10 @@ def _summary(answer: dict[str, Any]) -> str:
         lines += [f"Cordon: {safety['cordon_m']:.0f} m ({safety['goods']})", *safety["warnings"], ""]
     for name, curve in answer["strategies"].items():
         lines.append(f"{name:<15}{Resilience(curve['prl'], curve['rt'], curve['ra'])}")
+    for job in answer["strategies"].get("optimised", {}).get("schedule", ()):
+        lines.append(
+            f"  {job['crew']:<16}{job['start_h']:6.1f} to{job['end_h']:6.1f} h  {job['action']} {job['facility']}"
+        )
     lines += ["", f"Engine: {answer['model_version'] or answer['engine']}", *answer["notices"]]
     lines += [f"Assumed: {name} = {'unknown' if v is None else v}" for name, v in answer["assumptions"].items()]
     return "\n".join(lines)

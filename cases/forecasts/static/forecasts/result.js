@@ -9,11 +9,18 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 
 export function startCordon(card) {
   const plan = new Plan(card.querySelector(".plan"));
-  const boxes = [...card.querySelectorAll(".zone")].map((zone) => zone.getBBox());
-  const [x, y] = ["x", "y"].map((side) => Math.min(...boxes.map((box) => box[side])));
-  const [width, height] = [Math.max(...boxes.map((box) => box.x + box.width)) - x, Math.max(...boxes.map((box) => box.y + box.height)) - y];
-  plan.home = [x, y - 0.06 * height, width, 1.06 * height]; // with room for the distance above
+  const around = (selector) => {
+    const boxes = [...card.querySelectorAll(selector)].map((zone) => zone.getBBox());
+    const [x, y] = ["x", "y"].map((side) => Math.min(...boxes.map((box) => box[side])));
+    const [right, bottom] = [Math.max(...boxes.map((box) => box.x + box.width)), Math.max(...boxes.map((box) => box.y + box.height))];
+    return [x, y - 0.06 * (bottom - y), right - x, 1.06 * (bottom - y)]; // with room for the distance above
+  };
+  plan.home = around(".zone:not(.downwind)");
   plan.fit();
+  byId("downwind")?.addEventListener("click", ({ target }) => {
+    target.ariaPressed = target.ariaPressed !== "true";
+    plan.fit(target.ariaPressed === "true" ? around(".zone") : plan.home);
+  });
   plan.showWind(parseFloat(card.dataset.wind));
   plan.onPick = (_, facility) => plan.select(facility);
 }
