@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import ProtectedError
 
+from graphs.proposals import signals
 from graphs.proposals.content import wording_digest
 from graphs.proposals.models import Kind, Proposal, ProposalQuerySet, Status, doubt_of
 from graphs.sources.models import Document
@@ -37,7 +38,9 @@ def proposals_add(document: Document, drafts: Iterable[Proposal]) -> list[Propos
             new.append(draft)
         elif draft.slot and earlier.pk:
             _revise(earlier, draft)
-    return Proposal.objects.bulk_create(new, batch_size=500)
+    if Proposal.objects.bulk_create(new, batch_size=500):
+        signals.added.send(Proposal, document=document)
+    return new
 
 
 def proposals_retire(stale: ProposalQuerySet) -> None:

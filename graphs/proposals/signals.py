@@ -1,4 +1,4 @@
-"""How the rest of the product learns of review. It is sent inside the transaction that makes the change."""
+"""How the rest of the product learns of review. Each is sent inside the transaction that makes the change."""
 
 from django.dispatch import Signal
 
@@ -6,3 +6,6 @@ from django.dispatch import Signal
 # among them `approved` and `withdrawn` (an approval ended). One whose approved content was replaced is in all three.
 # A reader that was away catches up by `Proposal.changed_at`.
 decided = Signal()
+
+# With `document`, which has new pending items.
+added = Signal()
