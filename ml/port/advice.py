@@ -15,7 +15,7 @@ from ml.port.layouts.plane import Floats
 from ml.port.layouts.synthetic import MIN_NODES, synthetic_terminal
 from ml.port.metrics import resilience_area
 from ml.port.optimiser.schedule import schedule_of
-from ml.port.optimiser.search import Found, affordable, optimise
+from ml.port.optimiser.search import Found, optimise
 from ml.port.optimiser.stakes import stakes_of
 from ml.port.propagation import likeliest_paths
 from ml.port.protection import best_protections
@@ -24,7 +24,7 @@ from ml.port.scenario import Scenario, Storm
 from ml.port.simulator.incident import Incident, build_incident
 from ml.port.simulator.links import terrain_of
 from ml.port.simulator.rules import crews_of
-from ml.port.simulator.runs import simulate
+from ml.port.simulator.runs import affordable, simulate
 from ml.port.snapshots import Snapshot
 from ml.port.strategies import ranks
 from portal.notices import Notice

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ml.port.stgnn.model import Stgnn
 
 DECIMALS = 4
+STAND_IN_RUNS = 512  # at most, when the simulator answers for the STGNN: its noise is then below that network's error
 LIKELY = 0.05  # the mean damage, or chance of fire, without intervention that puts a facility on a crew order
 
 
@@ -61,7 +62,7 @@ def forecast(
     orders = [ranks(incident, strategy) for strategy in STRATEGIES]
     notices = out_of_scope(incident) if engine == "stgnn" else []
     engine = "simulator" if notices else engine
-    curves = _by_stgnn(incident, orders, model) if engine == "stgnn" else _by_simulator(incident, orders)
+    curves = _by_stgnn(incident, orders, model) if engine == "stgnn" else _by_simulator(incident, orders, bool(notices))
 
     strategies = {}
     for strategy, order, band in zip(STRATEGIES, orders, curves.s.swapaxes(0, 1), strict=True):
@@ -105,10 +106,11 @@ def _unused(snapshots: Sequence[Snapshot], scenario: Scenario) -> list[Notice]:
     ]
 
 
-def _by_simulator(incident: Incident, orders: list[Floats]) -> Curves:
-    from ml.port.simulator.runs import simulate
+def _by_simulator(incident: Incident, orders: list[Floats], standing_in: bool) -> Curves:
+    from ml.port.simulator.runs import BATCH, affordable, simulate
 
-    outcomes = simulate(incident, orders, detailed=1)
+    runs = min(STAND_IN_RUNS, affordable(incident, 2 * STAND_IN_RUNS, fewest=BATCH)) if standing_in else None
+    outcomes = simulate(incident, orders, runs=runs, detailed=1)
     s, unaided = np.stack([band_of(outcome.s) for outcome in outcomes], axis=1), outcomes[0]
     return Curves(s, unaided.fi, unaided.damage, unaided.burning, runs=min(len(outcome.s) for outcome in outcomes))
 

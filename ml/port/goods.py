@@ -119,14 +119,15 @@ COMMON: dict[str, Goods] = {un: replace(goods, un=un, name=name) for un, name, g
 )}
 # fmt: on
 
-# A class given without its division, and division 5.1, which holds ammonium nitrate, take their worst member.
+# Goods known only by class take the cordon of its worst member, such as ammonium nitrate in 5.1 or ammonia in 2.2.
 _WORST_OF = {
     "2": replace(CLASSES["2.1"], isolation_m=1000, downwind_m=11000, toxicity_m3_kg=170_000),
+    **{name: replace(CLASSES[name], fire_isolation_m=1600) for name in ("2.2", "6.1", "8", "9")},
     "4": replace(_NITROCELLULOSE, water_reactive=True),
     "4.1": _NITROCELLULOSE,
     "5": replace(_AMMONIUM_NITRATE, onset_c=60),
     "5.1": _AMMONIUM_NITRATE,
-    "6": CLASSES["6.1"],
+    "6": replace(CLASSES["6.1"], fire_isolation_m=1600),
 }
 
 

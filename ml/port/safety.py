@@ -3,10 +3,17 @@
 import numpy as np
 
 from ml.port.cargo import CargoFire
-from ml.port.goods import UNKNOWN
+from ml.port.goods import COMMON, UNKNOWN
 from ml.port.results import Safety
 from ml.port.scenario import Scenario
 from portal.notices import Notice
+
+# Classes in which only some goods are poisonous to breathe: how far the guidebook's worst carries in a large spill.
+WORST_FUMES_M = {
+    "2.1": 2100, "2.2": 4100, "3": 7000, "4": 6500, "4.2": 6500, "4.3": 4700, "5": 10_800, "5.1": 10_800,
+    "6": 11_100, "6.1": 11_100, "7": 1600, "8": 11_000, "9": 1900,
+}  # fmt: skip
+DRY_CLASSES = ("3", "4.1", "4.2", "5", "5.1", "6", "6.1", "7", "8", "9")  # in which some goods react with water
 
 
 def safety_of(fire: CargoFire, scenario: Scenario) -> Safety:
@@ -24,6 +31,19 @@ def safety_of(fire: CargoFire, scenario: Scenario) -> Safety:
         )
     if goods.water_reactive:
         warnings.append(Notice.of("The cargo reacts with water. Do not put water on it."))
+    elif goods is UNKNOWN or (goods.un not in COMMON and goods.hazard_class in DRY_CLASSES):
+        warnings.append(
+            Notice.of("Some cargo of this kind reacts with water. Keep water off it until you have looked it up.")
+        )
+    fumes_m = max(WORST_FUMES_M.values()) if goods is UNKNOWN else WORST_FUMES_M.get((goods.hazard_class or "")[:3])
+    if fumes_m and goods.un not in COMMON and not goods.downwind_m:
+        warnings.append(
+            Notice.of(
+                "Some cargo of this kind is toxic up to %(metres)s m downwind. "
+                "Look the goods up, and clear the smoke's path meanwhile.",
+                metres=fumes_m,
+            )
+        )
     if goods.downwind_m:
         warnings.append(
             Notice.of(

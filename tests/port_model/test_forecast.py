@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -67,6 +68,16 @@ def test_unknown_cargo_is_feared_and_marked(draw, yard, scenario):
     assert result.safety.cordon_m == 1600
     assert "not identified" in str(result.safety.warnings[0])
     assert (result.assumptions["cargo.un"], result.assumptions["cargo.mass_t"]) == (None, 25)
+
+
+@pytest.mark.parametrize(
+    "cargo", [None, {"hazard_class": "8"}, {"hazard_class": "6"}, {"un": "1052", "hazard_class": 8}]
+)
+def test_goods_known_only_by_class_get_its_worst_members_cordon_and_warnings(draw, yard, scenario, cargo):
+    safety = forecast(draw(yard), scenario(cargo=cargo, hours=1)).safety
+    warnings = " ".join(map(str, safety.warnings))
+    assert safety.cordon_m == 1600
+    assert re.search("reacts with water.* 11[01]00 m downwind", warnings)
 
 
 def test_an_origin_far_from_the_terminal_is_refused(draw, yard, scenario):

@@ -19,32 +19,24 @@ from ml.port.scenario import RANGES
 from ml.port.simulator.batches import Batch, plan_of
 from ml.port.simulator.incident import Incident
 from ml.port.simulator.restart import Beginning
-from ml.port.simulator.runs import in_parallel, outcomes_from
+from ml.port.simulator.runs import affordable, in_parallel, outcomes_from
 from ml.port.simulator.state import Plan
 from ml.port.simulator.urgency import USUAL_TUNING
 from ml.port.strategies import ranks
 
 UNUSED_SEEDS = int(RANGES["seed"][1]) + 1  # no scenario has a seed from here up, so no forecast is scored on one
 
-FULL_BUDGET_SIZE = 24 * 300  # hours times facilities, each crew counting as several; larger incidents get fewer runs
-CREW_SIZE = 4
-GENERATIONS, FEWEST_GENERATIONS = 32, 4  # with fewer, the search would add only noise
+GENERATIONS, FEWEST_GENERATIONS = 20, 4  # with fewer, the search would add only noise
 PAIRS, HALVES = 32, 2  # of plans in each half of a generation; the halves run side by side
 SPREAD = 0.5  # of the logarithm of each weight
 STEP = 0.5
-TRIAL_RUNS, FEWEST_RUNS = 256, 32
+TRIAL_RUNS = 256
 
 
 class Found(NamedTuple):
     plan: Plan
     evaluations: int  # plans tried
     beginning: Beginning  # of the runs that it was found on
-
-
-def affordable(incident: Incident, full: int, fewest: int = FEWEST_RUNS) -> int:
-    """How many of `full` runs fit the budget at this incident's size."""
-    size = incident.scenario.hours * (len(incident.graph) + CREW_SIZE * len(incident.graph.crew_types))
-    return max(fewest, min(full, full * FULL_BUDGET_SIZE // size))
 
 
 def usual_plan(incident: Incident) -> Plan:

@@ -39,7 +39,7 @@ class Shift(NamedTuple):
     logged: Indices
 
 
-@njit(cache=True)
+@njit
 def list_jobs(response: Response, state: State, board: Board) -> Indices:
     """Note what each facility needs now, and return those that need anything."""
     damage, fire, flux, needed, barred = state.damage, state.fire, state.flux, board.needed, board.barred
@@ -57,7 +57,7 @@ def list_jobs(response: Response, state: State, board: Board) -> Indices:
     return jobs[:count]
 
 
-@njit(cache=True)
+@njit
 def work(response: Response, rules: Rules, state: State, board: Board, shift: Shift, jobs: Indices) -> None:
     """Let every crew work through the shift, on the `jobs` that list_jobs has found."""
     damage, fire, job, clock, crew_types = state.damage, state.fire, state.job, state.clock, response.crew_types
@@ -73,10 +73,10 @@ def work(response: Response, rules: Rules, state: State, board: Board, shift: Sh
     for node in jobs:
         waiting[needed[node]] += not taken[node]
 
-    surveyed = len(jobs) > 0 and (posted or (shift.move_above < np.inf and waiting.any()))
-    if surveyed:
+    if len(jobs) > 0 and (posted or (shift.move_above < np.inf and waiting.any())):
         find_districts(response, shift.roads, state, board)
         _redeploy(response, rules, state, board, shift, jobs, waiting)
+    surveyed = False  # once a shift, when a crew first looks for work
     for crew in range(len(job)):
         while clock[crew] < end:
             if job[crew] == IDLE:
@@ -106,7 +106,7 @@ def work(response: Response, rules: Rules, state: State, board: Board, shift: Sh
             _note(shift, crew, node, SUPPRESS if burning else REPAIR, since, clock[crew])
 
 
-@njit(cache=True)
+@njit
 def _redeploy(
     response: Response, rules: Rules, state: State, board: Board, shift: Shift, jobs: Indices, waiting: Indices
 ) -> None:
@@ -146,7 +146,7 @@ def _redeploy(
             _send(response, state, board, shift, crew, node, waiting)
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def hours_needed(response: Response, state: State, node: int) -> float:
     """At the usual pace: a crew's own is luck, which no plan may see."""
     if state.fire[node] > 0:
@@ -154,7 +154,7 @@ def hours_needed(response: Response, state: State, node: int) -> float:
     return float(state.damage[node] / response.repair_per_h[node])
 
 
-@njit(cache=True)
+@njit
 def _choose(
     response: Response,
     rules: Rules,
@@ -183,7 +183,7 @@ def _choose(
     return best
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _is_excluded(rules: Rules, hour: int, crew: int, node: int) -> bool:
     excluded = False
     for row in range(len(rules.excluded_hours)):
@@ -191,7 +191,7 @@ def _is_excluded(rules: Rules, hour: int, crew: int, node: int) -> bool:
     return excluded
 
 
-@njit(cache=True)
+@njit
 def _send(response: Response, state: State, board: Board, shift: Shift, crew: int, node: int, waiting: Indices) -> None:
     since = state.clock[crew]
     state.clock[crew] += SET_UP_H + travel_h(response, shift.roads, board.passable, crew, state.place[crew], node)
@@ -200,7 +200,7 @@ def _send(response: Response, state: State, board: Board, shift: Shift, crew: in
     _note(shift, crew, node, TRAVEL, since, state.clock[crew])
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _recall(state: State, board: Board, shift: Shift, crew: int, waiting: Indices) -> None:
     """A crew that is still on its way finishes the journey first, since its next one is measured from there."""
     node = state.job[crew]
@@ -209,7 +209,7 @@ def _recall(state: State, board: Board, shift: Shift, crew: int, waiting: Indice
     state.clock[crew] = max(shift.start, state.clock[crew] - SET_UP_H)
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _note(shift: Shift, crew: int, node: int, doing: int, since: float, until: float) -> None:
     row, log = shift.logged[0], shift.log
     if row < len(log):

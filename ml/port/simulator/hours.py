@@ -9,6 +9,7 @@ from numba import njit
 
 from ml.port.layouts.plane import Flags, Floats
 from ml.port.physics.fire import IGNITIONS_PER_H, PAIN_KW_M2, PILOTED_IGNITION_KW_M2, PLANT_DAMAGE_KW_M2, TOO_HOT_KW_M2
+from ml.port.simulator.caching import compiled_once
 from ml.port.simulator.crews import Shift, list_jobs, work
 from ml.port.simulator.events import Event
 from ml.port.simulator.incident import Fuel, Response, Spread
@@ -20,7 +21,7 @@ from ml.port.simulator.urgency import MOVE, weigh_jobs
 FIRST_FLAMES = 0.15  # assumed intensity of a new fire
 
 
-@njit(cache=True, nogil=True)
+@compiled_once
 def run_all(
     event: Event,
     fuel: Fuel,
@@ -94,7 +95,7 @@ def run_all(
                 record.jobs[run, hour, crew] = state.job[crew]
 
 
-@njit(cache=True)
+@njit
 def _spread_for_an_hour(
     event: Event, fuel: Fuel, spread: Spread, luck: Luck, run: int, hour: int, state: State, taken: Flags, harm: Floats
 ) -> None:
@@ -145,13 +146,13 @@ def _spread_for_an_hour(
         damage[node] += fresh[node]
 
 
-@njit(cache=True)
+@njit
 def _bar(barred: Flags, unsafe: Flags, inside_stand_off: Flags, holds: bool) -> None:
     for node in range(len(barred)):
         barred[node] = unsafe[node] | (inside_stand_off[node] & holds)
 
 
-@njit(cache=True)
+@njit
 def _add_up(sums: Floats, hour: int, fi: Floats, damage: Floats, fire: Floats) -> None:
     for node in range(len(fi)):
         sums[0, hour, node] += fi[node]
@@ -159,7 +160,7 @@ def _add_up(sums: Floats, hour: int, fi: Floats, damage: Floats, fire: Floats) -
         sums[2, hour, node] += fire[node] > 0
 
 
-@njit(cache=True)
+@njit
 def _any_above(limit: float, first: Floats, second: Floats, third: Floats) -> bool:
     for node in range(len(first)):  # noqa: SIM110 (numba has no generator expressions)
         if max(first[node], second[node], third[node]) > limit:
@@ -167,7 +168,7 @@ def _any_above(limit: float, first: Floats, second: Floats, third: Floats) -> bo
     return False
 
 
-@njit(cache=True)
+@njit
 def _send(links: Links, row: int, amounts: Floats, received: Floats) -> None:
     starts, targets, weights = links.starts, links.targets, links.weights[row]
     for source in range(len(amounts)):
@@ -176,7 +177,7 @@ def _send(links: Links, row: int, amounts: Floats, received: Floats) -> None:
                 received[targets[edge]] += amounts[source] * weights[edge]
 
 
-@njit(cache=True, fastmath=True)
+@compiled_once
 def function(state: State, closed: Floats, needs: Links, weights: Floats) -> float:
     """Set FI to what is intact and open, less what it lacks from its suppliers. Returns 1 - S."""
     fi, lacking, damage, fire, flux = state.fi, state.lacking, state.damage, state.fire, state.flux

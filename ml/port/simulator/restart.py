@@ -54,7 +54,7 @@ class Beginning:
             self.facilities[:, batch.hour] = [part.sum(axis=0) for part in (states.fi, states.damage, states.fire > 0)]
             self._renew_luck(batch, random)
         self.facilities /= PARTICLES
-        return batch
+        return batch.copy(np.argsort(batch.s.sum(axis=1), kind="stable"))  # so that a batch spans mild to severe
 
     def _renew_luck(self, batch: Batch, random: np.random.Generator) -> None:
         """Copies of one run must not share a future. Ignition has no memory, so its luck can be drawn again."""

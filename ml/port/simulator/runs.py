@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from ml.port.layouts.plane import Floats, Indices
-from ml.port.simulator.batches import Batch, plan_of
+from ml.port.simulator.batches import plan_of
 from ml.port.simulator.incident import Incident
 from ml.port.simulator.restart import Beginning
 from ml.port.simulator.rules import IDLE
@@ -21,6 +21,9 @@ Result = TypeVar("Result")
 BATCH = 64  # runs drawn at a time, which bounds memory
 STABLE_TO = 0.002  # standard error of S at the worst hour; 0.005 is then rarely exceeded
 FEWEST_BATCHES, MOST_BATCHES = 8, 256
+FULL_BUDGET_SIZE = 24 * 300  # hours times facilities; larger incidents get fewer runs
+CREW_SIZE = 4  # a crew costs about as much as this many facilities
+FEWEST_RUNS = 32
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,12 @@ def outcomes_from(
     return in_parallel(outcome, range(len(orders)))
 
 
+def affordable(incident: Incident, full: int, fewest: int = FEWEST_RUNS) -> int:
+    """How many of `full` runs fit the budget at this incident's size. No clock decides it, so results repeat."""
+    size = incident.scenario.hours * (len(incident.graph) + CREW_SIZE * len(incident.graph.crew_types))
+    return max(fewest, min(full, full * FULL_BUDGET_SIZE // size))
+
+
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     with ThreadPoolExecutor(os.cpu_count()) as threads:  # the compiled code releases the interpreter's lock
         return list(threads.map(function, items))
@@ -73,7 +82,7 @@ def _outcome(beginning: Beginning, plan: Plan, runs: int | None, detailed: bool)
     sums = np.zeros((3, (hours + 1) * detailed, len(incident.graph)))
     curves, means = [], []
     for size in sizes:
-        batch: Batch = beginning.batch(size, random)
+        batch = beginning.batch(size, random)
         jobs = np.full((size * detailed, hours, crews), IDLE)
         batch.play(incident, plan, facilities=sums if detailed else None, jobs=jobs)
         curves.append(batch.s)
