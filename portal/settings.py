@@ -44,6 +44,7 @@ INSTALLED_APPS = [
     "cases.terminals",
     "cases.forecasts",
     "cases.timeline",
+    "cases.variants",
     "cases.studies",
     "cases.sample",
     "portal.web.apps.PanelConfig",

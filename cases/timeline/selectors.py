@@ -56,8 +56,8 @@ def scenario_hints(incident: Incident) -> dict[str, Any]:
     return scenario_fields([snapshot for _, snapshot in incident_snapshots(incident)], layout)
 
 
-def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], list[Snapshot]]:
-    """Every hour up to the last documented one, and the snapshots that name their facilities and units."""
+def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], Snapshot]:
+    """Every hour up to the last documented one, and a snapshot that names their facilities and units."""
     documented = _documented(incident)
     # Values that were decided on under a bare name have since been proposed under the facility's id.
     renamed = {name for place in timeline.facilities if place.linked for name in place.called if name != place.id}
@@ -79,7 +79,10 @@ def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], list[S
         Hour(hour, values, support.get(hour, {}), [one for one in documented if one.snapshot.hour == hour])
         for hour, values in enumerate(filled)
     ]
-    return hours, [*(one.snapshot for one in documented), nodes_of(timeline.facilities)]
+    snapshots = [*(one.snapshot for one in documented), nodes_of(timeline.facilities)]
+    facilities = {state.id: state for snapshot in snapshots for state in snapshot.facilities}
+    units = [unit for snapshot in snapshots for unit in snapshot.units]
+    return hours, Snapshot(hour=0, facilities=list(facilities.values()), units=units)
 
 
 def _documented(incident: Incident) -> list[Documented]:

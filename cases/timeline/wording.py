@@ -24,6 +24,12 @@ STATUSES = {
     "operating": _("Operating"),
 }
 MISDECLARATIONS = {"category": _("Category"), "weight": _("Weight"), "temperature_control": _("Temperature control")}
+ENVIRONMENTS = {
+    "normal": _("Normal weather"),
+    "high_wind": _("High wind"),
+    "high_temperature": _("High temperature"),
+    "extreme": _("High wind and heat"),
+}
 GROUPS = {
     "facilities": _("Facilities"),
     "units": _("Response units"),

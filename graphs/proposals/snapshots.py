@@ -68,7 +68,7 @@ class SnapshotContent(BaseModel):
 
 
 class VariantContent(BaseModel):
-    """A generated scenario. Curves are S(t) from hour 0."""
+    """A generated scenario. Curves are the mean function of the facilities that it follows, from hour 0."""
 
     case: int  # its own PortCase, which holds the layout
     parent: int  # the PortCase that it varies; a split keeps a parent and its variants together

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from cases.incidents.services import incident_file
-from cases.review.services import proposal_approve, proposal_reject
+from cases.review.services import proposal_approve, proposal_correct, proposal_reject
 from cases.timeline.proposing import snapshot_proposals
 from cases.timeline.selectors import hours_of, incident_start, scenario_hints, timeline_of
 from cases.timeline.services import facility_link, picture_correct, region_add, timeline_update
@@ -70,7 +70,7 @@ def test_rebuilding_leaves_decisions_alone_and_asks_only_about_what_is_new(incid
     content = deepcopy(at_hour(incident, 2).content)
     crane = next(state for state in content["snapshot"]["facilities"] if state["id"] == "QC3")
     crane["damage_ratio"]["value"] = 0.7
-    proposal_approve(actor=regulator, proposal=at_hour(incident, 2), content=content)
+    proposal_correct(actor=regulator, proposal=at_hour(incident, 2), content=content)
     proposal_reject(actor=regulator, proposal=at_hour(incident, 4), reason="Another event's toll")
     before = stored(incident)
     timeline_update(incident)

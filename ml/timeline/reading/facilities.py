@@ -82,10 +82,7 @@ def _state(account: Account, name: Name, status: FacilityStatus, cue: Span) -> F
         elif area:
             extent["damaged_area_m2"] = figure(area["figure"])
         # Six containers lost in a block do not destroy the block.
-        is_a_part = (name.is_several and name.words[0] not in "0123456789" and name.label) or _PARTLY.search(
-            text, *clause
-        )
-        if is_a_part or (extent and extent.get("damage_ratio") != 1):
+        if name.is_part or _PARTLY.search(text, *clause) or (extent and extent.get("damage_ratio") != 1):
             status = "damaged"
     return FacilityFinding(name=name.words, kind=name.kind, status=status, **extent, **account.cite(cue.end - 1))
 

@@ -1,0 +1,1 @@
+"""Variants of approved cases, which give the STGNN more to learn from."""

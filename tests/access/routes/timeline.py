@@ -1,0 +1,43 @@
+from cases.timeline.models import Picture
+from cases.variants.models import VariantSet
+from graphs.terminals.models import PortCase
+
+TABLE = """
+timeline:detail         incident                   GET=all
+timeline:link           incident                   POST=operator
+timeline:picture        incident,outlined          GET=all POST=operator
+timeline:unmark         incident,outline           POST=operator
+api:timeline-timeline   incident                   GET=all
+api:timeline-links      incident                   POST=operator
+api:picture-detail      outlined                   GET=all PATCH=operator
+api:picture-regions     outlined                   POST=operator
+api:picture-region      outlined,outline           DELETE=operator
+variants:list           -                          GET=all
+variants:new            port_case                  GET,POST=operator+regulator
+variants:detail         variant_set                GET=all
+api:variants-list       -                          GET=all POST=operator+regulator
+api:variants-detail     variant_set                GET=all
+"""
+
+
+def outlined(world):
+    world.incident.documents.add(world.picture)
+    Picture.objects.get_or_create(document=world.picture, defaults={"width": 8, "height": 8})
+    return world.picture
+
+
+def outline(world):
+    return world.outlined.picture.regions.create(
+        facility=world.mark, status="damaged", points=[[0, 0], [1, 1]], drawn_by=world.filer
+    )
+
+
+def port_case(world):
+    return PortCase.objects.create(layout={}, scenario={}, **world.incident.ownership())
+
+
+def variant_set(world):
+    owner = world.incident.ownership()
+    return VariantSet.objects.create(
+        parent=world.port_case, title=world.mark, generator="simulator", cells=[], document=world.picture, **owner
+    )
