@@ -112,8 +112,11 @@ def _passages(organisation_id: int, kind: Kind) -> list[Passage]:
     latest = (of_incidents if of_incidents.exists() else approved).with_passage()
     places = dict.fromkeys(latest.values_list("document", "passage_start", "passage_end", "passage")[:MOST_ITEMS])
     passages: dict[str, Passage] = {}
+    taken: dict[int, list[Span]] = defaultdict(list)  # passages do not overlap, so that no item counts twice
     for document_id, start, end, text in places:
-        if len(passages) < 3 * MOST_PASSAGES and 0 < len(text) <= 2 * LONGEST_PASSAGE and text not in passages:
+        is_new = text not in passages and not any(map(Span(start, end).overlaps, taken[document_id]))
+        if is_new and len(passages) < 3 * MOST_PASSAGES and 0 < len(text) <= 2 * LONGEST_PASSAGE:
+            taken[document_id].append(Span(start, end))
             inside = decided.filter(document=document_id, passage_start__gte=start, passage_end__lte=end)
             marks = CompletePassage.objects.filter(document=document_id, start__lte=start, end__gte=end)
             passages[text] = _passage(kind, text, list(inside), is_complete=kind == Kind.TRIPLE and marks.exists())

@@ -1,4 +1,5 @@
 import json
+import math
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from portal.notices import InputError
 from portal.web.wording import say
 
 MAX_EXTRA_LENGTH = 2000
+PROMPT_TOKENS = 4000  # the longest instructions, with examples and a short piece
 
 
 class LanguageModelForm(forms.ModelForm[LanguageModel]):
@@ -35,7 +37,7 @@ class LanguageModelForm(forms.ModelForm[LanguageModel]):
         ]
         widgets = {"extra_body": forms.Textarea({"rows": 2})}
         help_texts = {
-            "address": _("Such as http://127.0.0.1:8000/v1. This organisation's incidents are sent there."),
+            "address": _("Such as http://127.0.0.1:8001/v1. This organisation's incidents are sent there."),
             "model": _("The endpoint's name for it. For a model on this server, a Hugging Face name or a folder."),
             "context_tokens": _("No more than the server allows. Long documents are cut into parts that fit."),
             "extra_body": _("JSON that is added to each request, for example to switch thinking off. Put no key here."),
@@ -69,6 +71,6 @@ class LanguageModelForm(forms.ModelForm[LanguageModel]):
                 self.add_error(name, self.fields[name].error_messages["required"])
         if given.get("engine") == Engine.DEFAULT and given.get("address") and "address" in self.changed_data:
             self.add_error("engine", _("To use this address, choose the endpoint here."))
-        if given.get("reply_tokens", 0) > given.get("context_tokens", float("inf")) / 2:
-            self.add_error("reply_tokens", _("The reply may take at most half of the context."))
+        if given.get("context_tokens", math.inf) - given.get("reply_tokens", 0) < PROMPT_TOKENS:
+            self.add_error("reply_tokens", _("The context must hold the reply and a prompt of 4,000 tokens."))
         return given

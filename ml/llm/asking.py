@@ -98,7 +98,7 @@ def ask(
 
 def read_reply(text: str, shape: type[Shape]) -> Shape:
     """The object in a reply, past any thinking, code fence or chatter."""
-    text = text.strip()
+    text = text.strip().replace("\\u0000", "\\u0020")  # PostgreSQL cannot store a NUL
     if not text.startswith("{") or not _is_json(text):
         _, closed, after = text.partition("</think>")  # some chat templates supply the opening tag themselves
         text = after if closed else "" if "<think>" in text else text

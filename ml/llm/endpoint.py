@@ -59,7 +59,7 @@ def clean_address(address: str) -> str:
     except ValueError:
         is_sound = False
     if not is_sound or not address.isprintable() or " " in address:
-        raise InputError("Give the endpoint's address in full, such as http://127.0.0.1:8000/v1.")
+        raise InputError("Give the endpoint's address in full, such as http://127.0.0.1:8001/v1.")
     if "@" in parts.netloc or "?" in address or "#" in address:
         raise InputError("The address must hold no password or query. The key has a field of its own.")
     return address

@@ -1,7 +1,5 @@
 """Asks a model about one piece of a source, and holds the answer to the source, the ontology and physics."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,8 +14,7 @@ from ml.llm.questions import Example, StatedTriple
 from ml.llm.quotations import Source, fold
 from ml.llm.tokens import estimate_tokens
 from ml.timeline.checks import finding_problems
-from ml.timeline.findings import Findings, LossFinding, SceneFinding
-from ml.timeline.plain import FIGURE, Plain, figure
+from ml.timeline.findings import Findings, SceneFinding
 from portal.notices import Notice
 
 EXAMPLE_TOKENS = 800
@@ -101,18 +98,9 @@ def read_findings(backend: Backend, text: str, piece: Span, examples: Sequence[E
         if isinstance(finding, SceneFinding) and finding.element not in questions.CLOSED_ELEMENTS:
             copied.append(finding.value)
         missing = [words for words in (finding.quote, *copied) if not source.locate(words)]
-        if isinstance(finding, LossFinding) and not _states(finding.quote, finding.amount):
-            missing.append(f"{finding.amount:g}")
         finding.span = None if missing else source.locate(finding.quote)
         reading.remarks += [*map(_not_in_the_source, missing[:1]), *finding_problems(finding)]
     return reading
-
-
-def _states(quote: str, amount: float) -> bool:
-    """Whether a toll is one of the quotation's figures, or a run of them added up. None and one need no figure."""
-    figures = [value for spelling in re.findall(FIGURE, Plain(quote).text) if (value := figure(spelling)) is not None]
-    sums = (sum(figures[first : first + count]) for first in range(len(figures)) for count in (1, 2, 3))
-    return any(math.isclose(amount, stated) for stated in sums) or (amount <= 1 and (not figures or not amount))
 
 
 def _element_value(stated: SceneFinding) -> str | None:

@@ -135,6 +135,11 @@ def test_an_unfit_reply_gets_one_more_try_and_then_fails(server, content):
     assert "was refused" in server.calls[1].instructions
 
 
+def test_a_nul_never_reaches_the_database(server):
+    server.script(server.says({"dead": 3, "note": "a\0b"}))
+    assert asked(server).value.note == "a b"
+
+
 def test_the_second_try_counts(server):
     server.script(server.says("Three."), server.says({"dead": 3}))
     assert asked(server).value.dead == 3

@@ -19,9 +19,6 @@ from cases.review.services import proposal_approve, proposal_correct, proposal_r
 from graphs.ontology.relations import Relation
 from graphs.proposals.content import mention_span
 from graphs.proposals.models import Proposal
-from graphs.spans import Span
-from ml.llm.endpoint import Endpoint
-from ml.llm.reading import read_findings
 from portal.jobs.models import Job
 from portal.jobs.runner import job_run
 from portal.jobs.services import job_retry
@@ -97,22 +94,11 @@ def test_a_reply_is_held_to_the_source_and_the_ontology(connected, file_incident
     assert incident.extraction == "done"
 
 
-@pytest.mark.parametrize(
-    ("quote", "amount", "is_grounded"),
-    [
-        *(("十三人受伤", 13, True), ("十三人受伤", 3, False), ("2名司机和3名工人受伤", 5, True), ("无人受伤", 0, True)),
-        *(
-            ("损失1.2亿元", 1.2e8, True),
-            ("损失1.2亿元", 1.2, False),
-            ("Twelve were hurt", 12, True),
-            ("有人受伤", 30, False),
-        ),
-    ],
-)
-def test_a_toll_must_be_the_one_in_its_quotation(server, quote, amount, is_grounded):
-    server.script(server.says({"losses": [{"quote": quote, "kind": "injured", "amount": amount}]}))
-    reading = read_findings(Endpoint(server.address, "small"), quote, Span(0, len(quote)))
-    assert (reading.findings.losses[0].span is not None) == is_grounded
+def test_an_invented_toll_reaches_review_flagged(connected, file_incident):
+    answer_with(connected, findings={"losses": [{"quote": "火灾造成13人受伤", "kind": "dead", "amount": 30}]})
+    file_incident(TEXT)
+    flagged = [item.flags for item in Proposal.objects.filter(kind="snapshot") if "30" in str(item.notices)]
+    assert flagged and all("implausible" in flags for flags in flagged)
 
 
 @pytest.mark.parametrize("reply", [{}, {"answer": "A fire."}, {"type": "object", "properties": {}}, "A fire."])
