@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import random
 import re
 import shutil
 import statistics
@@ -15,7 +14,6 @@ from contextlib import contextmanager
 from typing import Any
 
 TRIPLES_IN_A_PLAN = 200
-LIVE_INCIDENTS = 5
 PASSWORD = "only for this benchmark"
 # From the key's own time stamp until the frame that shows another card has been painted.
 STOPWATCH = """
@@ -34,12 +32,14 @@ addEventListener("keydown", (event) => {
 
 def fill(count: int) -> None:
     """Runs inside the benchmark's own installation."""
+    from django.db import connection
+
     from cases.incidents.models import Incident
     from cases.sources.services import document_typed
     from graphs.proposals.adding import proposals_add
     from graphs.proposals.content import mention_content
     from graphs.proposals.models import Flag, Kind, Proposal
-    from graphs.sources.models import Purpose
+    from graphs.sources.models import Document, Purpose
     from graphs.spans import Span
     from portal.accounts.models import Organisation, User
     from portal.accounts.scope import ownership
@@ -49,27 +49,35 @@ def fill(count: int) -> None:
     regulator = User(username="regulator", organisation=organisation, is_regulator=True)
     regulator.set_password(PASSWORD)
     regulator.save()
-    owner, chance = ownership(organisation, operator), random.Random(1)
-    for number in range(count // TRIPLES_IN_A_PLAN):
-        text, drafts = "", []
-        for line in range(TRIPLES_IN_A_PLAN):
-            body, duty = f"第{line}港务管理处", f"组织第{number}港区的船舶避风、人员转移和设施加固，并及时上报险情"
-            start, middle = len(text), len(text) + len(body) + len("：负责")
-            text += f"{body}：负责{duty}。\n"
-            content = {
-                "subject": mention_content(body, Span(start, start + len(body)), "organisation"),
-                "relation": "has_duty",
-                "object": mention_content(duty, Span(middle, middle + len(duty)), "action"),
-            }
-            flags = [Flag.UNCERTAIN] if chance.random() < 0.02 else []
-            passage = {"passage_start": start, "passage_end": len(text) - 1}
-            drafts.append(Proposal(kind=Kind.TRIPLE, content=content, proposed_by="made up", flags=flags, **passage))
-        purpose = Purpose.NARRATIVE if number < LIVE_INCIDENTS else Purpose.PLAN
-        document = document_typed(name=f"{number}.txt", text=text, purpose=purpose, owner=owner)
-        document.save()
-        proposals_add(document, drafts[:10] if number < LIVE_INCIDENTS else drafts)
-        if number < LIVE_INCIDENTS:
-            Incident.objects.create(title=document.name, narrative=text, **owner).documents.add(document)
+    owner = ownership(organisation, operator)
+    text, drafts = "", []
+    for line in range(TRIPLES_IN_A_PLAN):
+        body, duty = f"第{line}港务管理处", "组织港区的船舶避风、人员转移和设施加固，并及时上报险情"
+        start, middle = len(text), len(text) + len(body) + len("：负责")
+        text += f"{body}：负责{duty}。\n"
+        content = {
+            "subject": mention_content(body, Span(start, start + len(body)), "organisation"),
+            "relation": "has_duty",
+            "object": mention_content(duty, Span(middle, middle + len(duty)), "action"),
+        }
+        flags = [Flag.UNCERTAIN] if line % 50 == 7 else []
+        passage = {"passage_start": start, "passage_end": len(text) - 1}
+        drafts.append(Proposal(kind=Kind.TRIPLE, content=content, proposed_by="made up", flags=flags, **passage))
+    documents = Document.objects.bulk_create(
+        document_typed(name=f"{number}.txt", text=f"{text}{number}", purpose=Purpose.PLAN, owner=owner)
+        for number in range(count // TRIPLES_IN_A_PLAN)
+    )
+    proposals_add(documents[0], drafts)
+    # The database copies them to the other documents, in a few seconds and not a minute.
+    names = [field.column for field in Proposal._meta.concrete_fields if field.name not in ("id", "document")]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO proposals_proposal (document_id, {', '.join(names)}) "
+            f"SELECT d.id, p.{', p.'.join(names)} FROM sources_document d, proposals_proposal p "
+            "WHERE p.document_id = %s AND d.id <> p.document_id ORDER BY d.id, p.id",
+            [documents[0].pk],
+        )
+    Incident.objects.create(title="Live", narrative=text, **owner).documents.add(documents[-1])
 
 
 @contextmanager
@@ -77,7 +85,7 @@ def _installation(count: int, database: str) -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="breakwater-bench-") as folder:
         environment = os.environ | {"BREAKWATER_DATA": folder, "DATABASE_URL": database}
         program = [sys.executable, "-m", "portal"]
-        filling = f"from benchmarks.review import fill; fill({count + LIVE_INCIDENTS * TRIPLES_IN_A_PLAN})"
+        filling = f"from benchmarks.review import fill; fill({count})"
         for arguments in (["migrate"], ["shell", "--no-imports", "--command", filling]):
             subprocess.run([*program, *arguments], env=environment, check=True, stdout=subprocess.DEVNULL)
         serving = [*program, "serve", "--port", "0"]
@@ -127,7 +135,7 @@ def main(arguments: list[str]) -> None:
 
     parser = argparse.ArgumentParser(prog="breakwater bench review", description=__doc__)
     parser.add_argument("--items", type=int, nargs="+", default=[20_000, 200_000])
-    parser.add_argument("--keys", type=int, default=200)
+    parser.add_argument("--keys", type=int, default=300)
     parser.add_argument("--pause", type=int, default=150, help="milliseconds between keys")
     parser.add_argument("--database", default="", help="an empty PostgreSQL database, for one size, in place of SQLite")
     options = parser.parse_args(arguments)

@@ -17,6 +17,7 @@ from cases.review.kinds.registry import KINDS, correction_of
 from cases.review.passages import triple_remove
 from cases.review.rights import check_may_review
 from graphs.proposals.models import Outcome, Proposal, SecondReview, Status
+from graphs.sources.models import Document
 from portal.accounts.models import Role
 from portal.notices import InputError
 from portal.web.api import IdFilter
@@ -88,6 +89,13 @@ class ProposalViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ReviewVi
     queryset = Proposal.objects.with_passage().select_related("decided_by", "added_by", "assigned_to")
     serializer_class = ProposalSerializer
     filterset_class = ProposalFilter
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        # The page is chosen from an index alone, or the database would cut out every passage before it sorts.
+        visible = Proposal.objects.filter(document__in=Document.objects.for_user(self.actor).values("pk"))
+        page = self.paginate_queryset(self.filter_queryset(visible).only("id")) or []
+        proposals = self.get_queryset().filter(pk__in=[proposal.pk for proposal in page]).order_by("-id")
+        return self.get_paginated_response(ProposalSerializer(proposals, many=True).data)
 
     def _decide(self, service: Any, body: type[serializers.Serializer[Any]]) -> Response:
         proposal = self.get_object()

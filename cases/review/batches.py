@@ -47,7 +47,7 @@ def candidates(actor: User, document: Document, section: Span | None = None, rel
 
 def _acceptable(actor: User, document: Document) -> ProposalQuerySet:
     pending = reviewable(actor, Document.objects.filter(pk=document.pk)).filter(status=Status.PENDING)
-    return pending.filter(kind=Kind.TRIPLE, doubt=0).exclude(pk__in=items_with_open_question())
+    return pending.filter(kind=Kind.TRIPLE).unflagged().exclude(pk__in=items_with_open_question())
 
 
 @transaction.atomic

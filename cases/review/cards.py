@@ -121,13 +121,16 @@ def item_cards(user: User, ids: list[int]) -> list[Card]:
 
 
 def _twins(user: User, proposals: list[Proposal]) -> dict[tuple[int, str], list[int]]:
-    same = Proposal.objects.filter(
-        document__in={proposal.document_id for proposal in proposals},
-        wording__in={proposal.wording for proposal in proposals},
-        status=Status.PENDING,
-        kind=Kind.TRIPLE,
-        doubt=0,
-    ).exclude(Q(added_by=user) | Q(pk__in=items_with_open_question()))
+    same = (
+        Proposal.objects.unflagged()
+        .filter(
+            document__in={proposal.document_id for proposal in proposals},
+            wording__in={proposal.wording for proposal in proposals},
+            status=Status.PENDING,
+            kind=Kind.TRIPLE,
+        )
+        .exclude(Q(added_by=user) | Q(pk__in=items_with_open_question()))
+    )
     twins = defaultdict(list)
     for key, document, wording in same.values_list("pk", "document", "wording"):
         twins[document, wording].append(key)

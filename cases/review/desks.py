@@ -152,7 +152,7 @@ def item(request: SignedInRequest, pk: int) -> HttpResponse:
         request,
         "review/single.html",
         lambda held: cards.cards_of_item(request.user, proposal),
-        lambda: {"document": proposal.document, "is_single": True},
+        lambda: {"document": proposal.document, "incident": proposal.document.incidents.first(), "is_single": True},
     )
 
 

@@ -77,7 +77,7 @@ def proposal_reopen(*, actor: User, proposal: Proposal, version: int | None = No
 def _decide(actor: User, change: Change, identical: Collection[int] = ()) -> None:
     check_may_review(actor, change.proposal)
     _check_status(actor, change.proposal, Status.PENDING, change.version, change.status)
-    twins = _twins(actor, change.proposal, identical).filter(status=Status.PENDING, doubt=0)
+    twins = _twins(actor, change.proposal, identical).filter(status=Status.PENDING).unflagged()
     others = [change._replace(proposal=twin, basis=Basis.IDENTICAL, version=None, is_optional=True) for twin in twins]
     changes_apply(actor, [change, *others])
 

@@ -80,6 +80,10 @@ class ProposalQuerySet(OwnedQuerySet["Proposal"]):
         """Once approved, and no longer."""
         return self.filter(withdrawn_at__isnull=False).exclude(status=Status.APPROVED)
 
+    def unflagged(self) -> Self:
+        # Not `doubt=0`, for which SQLite would walk the whole queue's index even to look at one document.
+        return self.exclude(doubt__gt=0)
+
     def overlapping(self, span: Span) -> Self:
         return self.filter(passage_start__lt=span.end, passage_end__gt=span.start)
 

@@ -89,8 +89,8 @@ function run(action, source, withShift = false) {
 }
 
 deck.onChange = () => {
-  showCard();
   showTrail();
+  showCard();
   showCounts();
 };
 listenForKeys(desk, run);

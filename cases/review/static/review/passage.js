@@ -3,7 +3,7 @@
 import { copyOf } from "./parts.js";
 
 const FOLD_ABOVE = 420; // characters in a passage, past which lines that hold no mark are folded away
-const NEAR = 70; // characters of context shown until it is unfolded
+const NEAR = 60; // characters of context shown until it is unfolded
 
 const length = (text) => [...text].length;
 
@@ -12,7 +12,6 @@ export class Passage {
   #offset;
   #isUnfolded = false;
   #last;
-  onRedraw = () => {};
 
   constructor(element, { text, offset, passage }) {
     this.element = element;
@@ -102,7 +101,6 @@ export class Passage {
     button.addEventListener("click", () => {
       this.#isUnfolded = true;
       this.draw(...this.#last);
-      this.onRedraw();
       this.element.closest(".item").focus({ preventScroll: true });
     });
     return button;

@@ -11,7 +11,7 @@ const essence = (content) => JSON.stringify([content.relation, ...ENDS.map((end)
 
 let viewOnShow;
 document.addEventListener("selectionchange", () => viewOnShow?.placeTools());
-addEventListener("resize", () => viewOnShow?.drawArcs());
+const resizing = new ResizeObserver(() => viewOnShow.drawArcs()); // lines break elsewhere
 
 export class TripleView {
   #card;
@@ -28,7 +28,7 @@ export class TripleView {
     const isPassage = card.element.dataset.kind === "passage";
     [this.#own, this.#rows] = isPassage ? [null, card.data.triples] : [card.data.triples[0].content, []];
     this.#passage = new Passage(card.find(".reading"), card.data);
-    this.#passage.onRedraw = () => this.drawArcs();
+    this.#passage.text.addEventListener("click", ({ target }) => target.matches(".fold") && this.drawArcs());
     this.#tools = this.#passage.element.appendChild(copyOf("selection-tools"));
     this.#tools.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the selection
     this.#listRows();
@@ -43,6 +43,10 @@ export class TripleView {
   }
 
   show() {
+    if (viewOnShow !== this) {
+      resizing.disconnect();
+      resizing.observe(this.#passage.text);
+    }
     viewOnShow = this;
     const front = this.#editor?.content ?? this.#pointedAt?.content ?? this.#own;
     const ends = (content, style) => ENDS.filter((end) => isPlaced(content[end])).map((end) => ({ ...content[end], style: style ?? end }));
