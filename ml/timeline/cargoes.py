@@ -28,7 +28,7 @@ KNOWN = [
         ("磷化铝", "al(?:umini?um)? phosphide", "4.3", "1397"),
         ("电石 碳化钙", "calcium carbide", "4.3", "1402"),
         ("金属钠", "sodium metal", "4.3", "1428"),
-        ("烟花爆竹 烟花(?![”\"]) 爆竹", "fireworks", "1", None),
+        ('烟花爆竹 烟花(?![”"]) 爆竹', "fireworks", "1", None),
         ("炸药 雷管", "explosives|ammunition", "1", None),
         ("锂离子电池", "lithium[- ]ion batter(?:y|ies)", "9", "3480"),
         ("锂电池", "lithium batter(?:y|ies)", "9", None),
@@ -44,14 +44,24 @@ KNOWN = [
         ("甲醇", "methanol", "3", "1230"),
         ("乙醇 酒精", "ethanol|ethyl alcohol", "3", "1170"),
         ("油漆 涂料", "paints?", "3", "1263"),
-        ("石脑油 燃料油 二?甲苯 苯乙烯 丙酮 易燃液体", "naph?tha|fuel oil|xylene|toluene|benzene|styrene|acetone|flammable liquids?", "3", None),
+        (
+            "石脑油 燃料油 二?甲苯 苯乙烯 丙酮 易燃液体",
+            ("naph?tha|fuel oil|xylene|toluene|benzene|styrene|acetone|flammable liquids?"),
+            "3",
+            None,
+        ),
         ("硫磺 硫黄", "sul(?:ph|f)ur(?! dioxide)", "4.1", "1350"),
         ("木炭", "charcoal", "4.2", "1361"),
         ("硫酸(?![铵钠钾铜镁钙])", "sul(?:ph|f)uric acid", "8", "1830"),
         ("硝酸(?![铵钠钾钙盐]) 盐酸 烧碱", "nitric acid|hydrochloric acid|caustic soda", "8", None),
-        ("危险货物 危险化学品 危险品 危化品", "(?:dangerous|hazardous) (?:goods|cargo|materials?|chemicals)", None, None),
+        (
+            "危险货物 危险化学品 危险品 危化品",
+            "(?:dangerous|hazardous) (?:goods|cargo|materials?|chemicals)",
+            None,
+            None,
+        ),
     )
-]  # fmt: skip
+]
 
 
 def known_goods(name: str | None) -> KnownGoods | None:

@@ -20,7 +20,8 @@ _YEAR = re.compile(
     r"(?<![\d.])((?:19|20)\d\d)年(?!度|一遇)|\b(?i:in|during|since|of) (?:[A-Z][a-z]+ )?((?:19|20)\d\d)\b"
 )
 _RECALLED = bilingual(
-    "去年 前年 往年 当年 历史上 此前曾 曾经?(?:于|在|多次|发生) 上一?次 多?年前 历年 类似(?:的)?(?:事故|事件) 建于 建成于",
+    "去年 前年 往年 当年 历史上 此前曾 曾经?(?:于|在|多次|发生) 上一?次 "
+    "多?年前 历年 类似(?:的)?(?:事故|事件) 建于 建成于",
     r"""last (?:year|month)|(?:years?|months?|decades?) (?:ago|earlier|before)|previously|in the past|history of
     (?:previous|similar|past|prior) (?:\w+ )?(?:incident|accident|fire|explosion|occasion|voyage)s?|was built""",
 )

@@ -32,7 +32,7 @@ The fire begins at the first facility at hour 0. Keep to these rules:
 - A facility that is burning, in thick smoke or without power does not work, even if it is not damaged.
 - Fire spreads only to flammable neighbours: faster downwind, in strong wind and in heat. Blast weakens with distance.
 - Nothing is repaired before response_delay_h, nor while it burns. Blocked roads keep crews out.
-- In an hour a crew repairs 0.4 of a road, 0.2 of a vessel, 0.15 of a yard block, 0.1 of a water area, 0.08 of the rest."""
+- A crew repairs hourly 0.4 of a road, 0.2 of a vessel, 0.15 of a yard block, 0.1 of water and 0.08 of the rest."""
 
 Series = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=len(HOURS), max_length=len(HOURS))]
 

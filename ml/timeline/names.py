@@ -11,18 +11,38 @@ from ml.timeline.plain import Plain, bilingual, figure
 
 # Each sort of facility with its kind and its nouns.
 _SORTS = {
-    "vessel": (Kind.VESSEL, bilingual(
-        "(?:集装箱|散货|滚装|化学品|危险品|货|油|客|渔|趸)[船轮] 船舶 船只 货舱 船[艏首艉尾] 该[船轮] (?<![消防救助污收拖驳艘])船(?![员长期东公厂方运])",
-        r"(?:container |cargo |bulk |car )?(?:ship|vessel|carrier)s?(?! channel| traffic|'s crew| crew)|tankers?|ferry|dredger|(?:cargo )?holds?(?= #|[.,]| of the| fire| was| onboard)",
-    )),
+    "vessel": (
+        Kind.VESSEL,
+        bilingual(
+            "(?:集装箱|散货|滚装|化学品|危险品|货|油|客|渔|趸)[船轮] 船舶 船只 货舱 船[艏首艉尾] "
+            "该[船轮] (?<![消防救助污收拖驳艘])船(?![员长期东公厂方运])",
+            r"(?:container |cargo |bulk |car )?(?:ship|vessel|carrier)s?(?! channel| traffic|'s crew| crew)"
+            r"|tankers?|ferry|dredger|(?:cargo )?holds?(?= #|[.,]| of the| fire| was| onboard)",
+        ),
+    ),
     "barge": (Kind.VESSEL, bilingual("驳船", "barges?(?! slip)")),
-    "crane": (Kind.CRANE, bilingual("岸桥 桥吊 门机 龙门吊 场桥 起重机 吊机", "(?:quay |gantry |ship-to-shore )?cranes?")),
-    "block": (Kind.CONTAINER, bilingual("(?:集装箱|危险品|危险货物|危化品|重箱|空箱)?(?:堆场|箱区|堆区|货场)", "(?:yard )?blocks?|(?:container )?(?:yard|stack)s?")),
-    "box": (Kind.CONTAINER, bilingual("集装箱(?!码头) 罐箱 冷藏箱 货柜", "containers?(?! terminal)|reefers?|trailers?")),
+    "crane": (
+        Kind.CRANE,
+        bilingual("岸桥 桥吊 门机 龙门吊 场桥 起重机 吊机", ("(?:quay |gantry |ship-to-shore )?cranes?")),
+    ),
+    "block": (
+        Kind.CONTAINER,
+        bilingual(
+            ("(?:集装箱|危险品|危险货物|危化品|重箱|空箱)?(?:堆场|箱区|堆区|货场)"),
+            "(?:yard )?blocks?|(?:container )?(?:yard|stack)s?",
+        ),
+    ),
+    "box": (
+        Kind.CONTAINER,
+        bilingual("集装箱(?!码头) 罐箱 冷藏箱 货柜", ("containers?(?! terminal)|reefers?|trailers?")),
+    ),
     "berth": (Kind.BERTH, bilingual("泊位", "berths?")),
     "quay": (Kind.BERTH, bilingual("栈桥 码头(?!公司|方|工人|作业|消防)", "piers?|quays?|wharf|jetty|docks?")),
     "farm": (Kind.TANK, bilingual("[储油]?罐区 油库", "tank farm")),
-    "tank": (Kind.TANK, bilingual("储油?罐 油罐 球罐 (?<=[号\\d])罐", "(?:storage |shore )?(?<!cargo )(?<!fuel )tanks?")),
+    "tank": (
+        Kind.TANK,
+        bilingual("储油?罐 油罐 球罐 (?<=[号\\d])罐", ("(?:storage |shore )?(?<!cargo )(?<!fuel )tanks?")),
+    ),
     "substation": (Kind.SUBSTATION, bilingual("变电[站所] 配电[站房室]", "substations?")),
     "gate": (Kind.GATE, bilingual("闸口 大门 卡口", "gates?")),
     "station": (Kind.FIRE_STATION, bilingual("消防站", "fire[- ]stations?")),
@@ -30,9 +50,12 @@ _SORTS = {
     "workshop": (Kind.BUILDING, bilingual("车间 厂房", "workshops?")),
     "office": (Kind.BUILDING, bilingual("办公楼", "office(?: building| block)|(?<![a-z] )office")),
     "building": (Kind.BUILDING, bilingual("建筑物 大楼", "buildings?|silos?")),
-    "road": (Kind.ROAD, bilingual("(?:疏港|进港|港区)?(?:道路|公路|通道|车道|隧道) 疏港路", "(?:access )?roads?|lanes?|tunnels?")),
+    "road": (
+        Kind.ROAD,
+        bilingual("(?:疏港|进港|港区)?(?:道路|公路|通道|车道|隧道) 疏港路", "(?:access )?roads?|lanes?|tunnels?"),
+    ),
     "water": (Kind.WATER, bilingual("航道 港池 水域", "(?:ship )?channel|basins?|fairway|waterway")),
-}  # fmt: skip
+}
 _PREFIXES = {"QC": "crane", "STS": "crane", "T": "tank", "TK": "tank"}
 
 _CODE = (
@@ -44,16 +67,19 @@ _LABEL_BEFORE = re.compile(
     rf"(?:{_CHINESE_LABEL}|(?:No\. ?|#)\d{{1,4}} |{_CODE} |[东西南北]侧?|\b(?i:north|south|east|west|main) )$"
 )
 _LABEL_AFTER = re.compile(
-    rf" ?(?:{_CODE}|(?:No\. ?|#)\d{{1,4}})| (?:\d{{1,3}}(?:\.\d)?|[A-HJ-Z])\b(?![,.:]?\d|[-/]\w|%| ?(?:hours|minutes|feet|m)\b)"
+    rf" ?(?:{_CODE}|(?:No\. ?|#)\d{{1,4}})| (?:\d{{1,3}}(?:\.\d)?|[A-HJ-Z])\b"
+    r"(?![,.:]?\d|[-/]\w|%| ?(?:hours|minutes|feet|m)\b)"
 )
 _LISTED_BEFORE = re.compile(rf"({_CHINESE_LABEL}|(?<![\d.])\d{{1,3}})[、和及与]$")
 _LISTED_AFTER = re.compile(rf"(?:, | and )({_CODE}|\d{{1,3}}\b(?![,.:]?\d| [a-z]+s\b| people))")
 _COUNT_BEFORE = re.compile(
-    r"(?:[\d一二两三四五六七八九十百数多几]{1,5}[余多]?[个只台艘座条幢栋间]|部分|\b(?i:\d+|two|three|four|five|six|seven|eight|nine|ten|several|some|many|other)(?: of (?:the|these))? )$"
+    r"(?:[\d一二两三四五六七八九十百数多几]{1,5}[余多]?[个只台艘座条幢栋间]|部分|\b(?i:\d+|two|three|four"
+    r"|five|six|seven|eight|nine|ten|several|some|many|other)(?: of (?:the|these))? )$"
 )
 _SHIP_NAME = re.compile(
     r"[“\"][^“”\"\n]{2,24}[”\"][轮号](?:船[艏首艉尾]|货舱)?|\b(?:M/?V|M/?T|SS|USS) [A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
-    r"|\b(?:(?:[Cc]ontainer|[Cc]argo|[Bb]ulk|[Cc]ar) )?(?:[Tt]anker|[Ss]hip|[Vv]essel|[Cc]arrier|[Bb]arge) (?!Channel|Traffic|No\b|M/?[VT])[A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
+    r"|\b(?:(?:[Cc]ontainer|[Cc]argo|[Bb]ulk|[Cc]ar) )?(?:[Tt]anker|[Ss]hip|[Vv]essel|[Cc]arrier"
+    r"|[Bb]arge) (?!Channel|Traffic|No\b|M/?[VT])[A-Z][\w-]+(?: [A-Z][\w-]+){0,2}"
 )
 
 

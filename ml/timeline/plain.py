@@ -16,10 +16,12 @@ _WRAPPED = re.compile(r"(?<=[a-z,])\n(?=[a-z])")
 _SHORT_FORMS = "No no Nos St Mt Mr Dr Inc Co Ltd approx a.m p.m Jan Feb Mar Apr Aug Sep Sept Oct Nov Dec"
 _NOT_SHORT = "".join(rf"(?<!\b{re.escape(form)})" for form in _SHORT_FORMS.split())
 _SENTENCE_END = re.compile(
-    rf"[。!\n]|(?<!\d)\?|\.(?<!\.[A-Za-z]\.)(?![A-Z]\.)(?=\s?[A-Z“\"(])(?<!\bNo\.)(?<!\bSt\.)|(?=\.){_NOT_SHORT}\.(?= \d|\d\d? [A-Z]|$)"
+    r"[。!\n]|(?<!\d)\?|\.(?<!\.[A-Za-z]\.)(?![A-Z]\.)(?=\s?[A-Z“\"(])(?<!\bNo\.)"
+    rf"(?<!\bSt\.)|(?=\.){_NOT_SHORT}\.(?= \d|\d\d? [A-Z]|$)"
 )
 _CLAUSE_END = re.compile(
-    r";|,(?!\d{3}\b)(?! ?(?:19|20)\d\d\b(?![年时]))| (?=(?:and|but|when|while|although|though|because|before|after|as|which)\b)"
+    r";|,(?!\d{3}\b)(?! ?(?:19|20)\d\d\b(?![年时]))"
+    r"| (?=(?:and|but|when|while|although|though|because|before|after|as|which)\b)"
 )
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen

@@ -53,33 +53,47 @@ _TOKENS = [
         ("date", rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)?(?: of |[ -])(?P<name>{_MONTH})(?:(?:,? |-)(?P<year>{_YEAR})\b)?"),
         ("date", rf"\b(?P<name>{_MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th)?\b(?!:)(?:,? (?P<year>{_YEAR})\b)?"),
         ("on", rf"当[天日]|同日|当(?=[晚夜])|次日|翌日|第二天|\b(?i:(?:that|same|next|following)(?: day\b|{_OF_DAY}))"),
-        ("ago", rf"(?:今|昨|(?<![目此之以当])前)(?:天|日|(?=[晚早晨夜]))|\b(?i:today|yesterday|(?:this|last){_OF_DAY})"),
+        (
+            "ago",
+            (
+                r"(?:今|昨|(?<![目此之以当])前)(?:天|日|(?=[晚早晨夜]))"
+                rf"|\b(?i:today|yesterday|(?:this|last){_OF_DAY})"
+            ),
+        ),
         ("part", rf"{_CHINESE_PARTS}|(?<=[日今昨当天])[早晚晨夜]|[早晚](?=\d)"),
         ("part", rf"\b(?i:{'|'.join(part for part in _PARTS if part.isascii())})\b(?! shift| watch)"),
         (
             "clock",
             rf"(?<![\d.同第这那])(?P<hour>{_SMALL})(?:时(?![间期段刻速次]|[以之]?内)|点钟?(?![\d.]{{1,3}}[米吨级]))"
-            rf"(?:(?P<minute>{_SMALL})(?:分|(?<=\d\d)(?![\d.人名辆个号台艘吨]))(?:(?P<second>{_SMALL})秒)?|(?P<half>半))?",
+            rf"(?:(?P<minute>{_SMALL})(?:分|(?<=\d\d)(?![\d.人名辆个号台艘吨]))"
+            rf"(?:(?P<second>{_SMALL})秒)?|(?P<half>半))?",
         ),
         (
             "clock",
-            r"(?<![\d:.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)|(?:\.(?P<dotted>\d\d))?(?= ?[AaPp]\.?[Mm]\b))"
+            r"(?<![\d:.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)"
+            r"|(?:\.(?P<dotted>\d\d))?(?= ?[AaPp]\.?[Mm]\b))"
             r"(?: ?(?P<noon>[AaPp])\.?[Mm]\b)?(?: ?(?:hrs?|hours)\b)?",
         ),
         (
             "clock",
-            rf"(?:\b(?i:(?:at|by|around|from|until|till|as of) {_ABOUT}(?:the )?)|(?=[012]\d[0-5]\d(?: ?(?:hrs|LT|UTC|Z)\b)))"
-            r"(?<![\d,.])(?P<hour>[012]\d)(?P<minute>[0-5]\d)(?!\d|[,.]\d| ?(?:f[eo]+t|ft|m|met\w+|t|ton\w+|kg|gal\w+|barrels|people|containers)\b)"
+            rf"(?:\b(?i:(?:at|by|around|from|until|till|as of) {_ABOUT}(?:the )?)"
+            r"|(?=[012]\d[0-5]\d(?: ?(?:hrs|LT|UTC|Z)\b)))"
+            r"(?<![\d,.])(?P<hour>[012]\d)(?P<minute>[0-5]\d)(?!\d|[,.]\d"
+            r"| ?(?:f[eo]+t|ft|m|met\w+|t|ton\w+|kg|gal\w+|barrels|people|containers)\b)"
             r"(?: ?(?:hrs?|hours)\b)?",
         ),
-        ("zone", rf"(?<![A-Za-z])(?P<zone>{'|'.join([*_OFFSETS, *_ZONES])})(?:(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?![A-Za-z]))"),
+        (
+            "zone",
+            rf"(?<![A-Za-z])(?P<zone>{'|'.join([*_OFFSETS, *_ZONES])})"
+            r"(?:(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?![A-Za-z]))",
+        ),
         ("zone", r"(?<=:\d\d:\d\d)(?P<zone>)(?P<offset>[+-]\d\d:\d\d)|(?<=:\d\d)(?=\+)(?P<plus>\+\d\d:\d\d)"),
         ("shift", rf"(?P<start>事[发故]|起火)(?:发生)?后约?{_LENGTH}"),
         ("shift", rf"(?:(?P<start>事[发故]|起火)(?:发生)?约?)?{_LENGTH}(?:左右)?[以之]?(?P<way>[后前])"),
         ("shift", rf"{_LENGTH} (?P<way>later|earlier|ago|after(?P<start> the (?:accident|incident|fire))?)\b"),
         ("shift", rf"\b(?i:after) {_ABOUT}{_LENGTH}"),
     )
-]  # fmt: skip
+]
 _JOINS = re.compile(
     rf"[ ,(T]{{0,3}}(?i:(?:on|at|of|in|the|local time|local|LT|time|的|约|大约|当地时间)[ ,]{{0,2}}){{0,3}}{_ABOUT}"
 )
@@ -176,7 +190,11 @@ def _clock(match: re.Match[str]) -> dict[str, Any] | None:
     hour, second = _whole(said["hour"]), _whole(said.get("second"))
     minute = 30 if said.get("half") else _whole(said["minute"] or said.get("dotted"))
     # 一时 and 三点 are mostly not times, unless a day or some minutes go with them.
-    is_bare = not (said["hour"].isdigit() or minute or re.search("[日天午晨晚上夜间]$", match.string[match.start() - 1 : match.start()]))  # fmt: skip
+    is_bare = not (
+        said["hour"].isdigit()
+        or minute
+        or re.search("[日天午晨晚上夜间]$", match.string[match.start() - 1 : match.start()])
+    )
     if noon := said.get("noon"):
         hour = hour % 12 + 12 * (noon in "Pp")
     if is_bare or hour > 24 or minute > 59 or second > 59:

@@ -1,4 +1,3 @@
-from copy import deepcopy
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -67,10 +66,8 @@ def test_a_second_source_is_merged_and_its_disagreement_is_kept(incident, add):
 
 
 def test_rebuilding_leaves_decisions_alone_and_asks_only_about_what_is_new(incident, regulator, add):
-    content = deepcopy(at_hour(incident, 2).content)
-    crane = next(state for state in content["snapshot"]["facilities"] if state["id"] == "QC3")
-    crane["damage_ratio"]["value"] = 0.7
-    proposal_correct(actor=regulator, proposal=at_hour(incident, 2), content=content)
+    change = {"key": CRANE, "value": 0.7, "basis": "observed"}
+    proposal_correct(actor=regulator, proposal=at_hour(incident, 2), values=[change])
     proposal_reject(actor=regulator, proposal=at_hour(incident, 4), reason="Another event's toll")
     before = stored(incident)
     timeline_update(incident)

@@ -13,33 +13,43 @@ LONGEST_QUOTE = 300  # bytes of UTF-8, so that both languages get about as many 
 
 # These reach to the end of the sentence.
 _SUPPOSES = bilingual(
-    r"如果 假如 假设 倘若 若(?!干) 一旦 万一 演练 演习 模拟 可(?:造成|导致|引[发起]) 当[^地日天前晚时年夜][^。]{2,60}时,",
+    r"如果 假如 假设 倘若 若(?!干) 一旦 万一 演练 演习 模拟 "
+    r"可(?:造成|导致|引[发起]) 当[^地日天前晚时年夜][^。]{2,60}时,",
     r"if|unless|in (?:the )?event|in case|hypothetical|drill|exercise|simulat\w+|suppose",
 )
 _NOT_A_REPORT = bilingual(
-    r"普查 风险(?:区划|等级|评估) 危险性(?:等级|评估) 占比 年均 是指 本预案 《[^》]{2,40}》[^,。]{0,12}规定 \.{3} [吗呢]\?",
+    r"普查 风险(?:区划|等级|评估) 危险性(?:等级|评估) 占比 年均 是指 "
+    r"本预案 《[^》]{2,40}》[^,。]{0,12}规定 \.{3} [吗呢]\?",
     r"(?<=[a-z])\?$",
 )
 _CHINESE_DOUBT = re.compile(
-    "应当|应(?<![响相供反]应)(?![急对])|必须|(?<![主重需])要|建议|严禁|不得|以免|预防|防(?!城|波|护|汛|办|指|总|爆|化)(?<![消边]防)"
+    "应当|应(?<![响相供反]应)(?![急对])|必须|(?<![主重需])要|建议|严禁|不得"
+    "|以免|预防|防(?!城|波|护|汛|办|指|总|爆|化)(?<![消边]防)"
     "|阻止|担心|恐|[易或](?:发|引|导|造|将)|拟|计划|准备|威胁|险些|差点|疑似|能够|难以|无法|试图|尝试|全力|力争"
 )
 _CHINESE_ONLY_NAMED = re.compile(
-    r"(?:事故|灾害)?(?:[、和及或](?:爆炸|火灾|泄漏))?(?:事故)?(?:等?的|等)?(?:风险|隐患|危险|可能|预案|预警|警报|信号|[红橙黄蓝]色|演练|品|物|性|极限|危害|防[范御控治]|不及时|不力)"
+    r"(?:事故|灾害)?(?:[、和及或](?:爆炸|火灾|泄漏))?(?:事故)?(?:等?的|等)?(?:风险|隐患|危险|可能|预案"
+    r"|预警|警报|信号|[红橙黄蓝]色|演练|品|物|性|极限|危害|防[范御控治]|不及时|不力)"
 )
 _ENGLISH_DOUBT = bilingual(
     "",
     r"""no(?!\.| ?\d)|not(?! only)|never|without|none|neither|nor|\w+n't|cannot|unable|failed to|ruled out|denied
     (?-i:may)|might|could|would|should|will|shall|must|can|whether|possib\w+|potential\w*|risks?|danger of|threat\w*
-    fear\w*|concern\w*|expected|likely|forecast\w*|predict\w*|prevent\w*|avoid\w*|attempt\w*|tr(?:y|ying|ied)|efforts? to
+    fear\w*|concern\w*|expected|likely|forecast\w*|predict\w*|prevent\w*|avoid\w*|attempt\w*|tr(?:y|ying|ied)
+    efforts? to
     plan(?:s|ned|ning)? to|in order to|to be|supposed|precaution against|false|rumou?rs?|nearly(?! \d)|almost(?! \d)""",
 )
 _ENGLISH_DENIED_AFTER = re.compile(
-    r"(?: \w+){0,3} (?:(?:was|were|has|have|had|did|is)(?: not|n't)(?! (?:yet )?(?:been )?(?:contained|control|exting|out|put|known|under))"
-    r"|(?:was|were) (?:prevented|avoided|averted|ruled out|feared)|(?:is|are|was|were) (?:a concern|possible|expected|likely)"
+    r"(?: \w+){0,3} (?:(?:was|were|has|have|had|did|is)(?: not|n't)"
+    r"(?! (?:yet )?(?:been )?(?:contained|control|exting|out|put|known|under))"
+    r"|(?:was|were) (?:prevented|avoided|averted|ruled out|feared)"
+    r"|(?:is|are|was|were) (?:a concern|possible|expected|likely)"
     r"|(?:could|might|may|would|will) )|(?: or \w+)? (?:risk|hazard|danger|warning|drill|potential)"
 )
-_STARTS_AFRESH = re.compile(r"\b(?:but|however|although|though|when|because|which|after|before|until|while|as)\b|;|, and\b|\band (?:the|a|an|it|was|were)\b|,(?! (?:\w+,|\w+ or\b|or\b))")  # fmt: skip
+_STARTS_AFRESH = re.compile(
+    r"\b(?:but|however|although|though|when|because|which|after|before|until|while|as)\b|;"
+    r"|, and\b|\band (?:the|a|an|it|was|were)\b|,(?! (?:\w+,|\w+ or\b|or\b))"
+)
 
 
 class Account(Chronicle):

@@ -11,26 +11,52 @@ from ml.timeline.findings import CargoFinding, ManagementFinding
 from ml.timeline.plain import FIGURE, bilingual, figure
 from ml.timeline.reading.account import Account
 
-_TONNES = {"吨": 1, "t": 1, "ton": 1, "公斤": 1e-3, "千克": 1e-3, "kg": 1e-3, "kilo": 1e-3, "pound": 4.536e-4, "lb": 4.536e-4}  # fmt: skip
-_MASS = re.compile(rf"(?P<figure>{FIGURE})[余多]? ?(?:metric )?(?P<unit>吨(?![级位])|公斤|千克|(?:t|ton|kg|kilo|pound|lb)(?=(?:ne|gram)?s?(?![A-Za-z])))")  # fmt: skip
+_TONNES = {
+    "吨": 1,
+    "t": 1,
+    "ton": 1,
+    "公斤": 1e-3,
+    "千克": 1e-3,
+    "kg": 1e-3,
+    "kilo": 1e-3,
+    "pound": 4.536e-4,
+    "lb": 4.536e-4,
+}
+_MASS = re.compile(
+    rf"(?P<figure>{FIGURE})[余多]? ?(?:metric )?(?P<unit>吨(?![级位])|公斤|千克"
+    r"|(?:t|ton|kg|kilo|pound|lb)(?=(?:ne|gram)?s?(?![A-Za-z])))"
+)
 _UN = re.compile(r"(?:(?<![A-Za-z])(?i:UN)|联合国)[ -]?(?:(?i:No\.?|number)|编号|号)?[:为是]? ?(\d{4})(?!\d)")
-_CLASS = re.compile(r"(?i:\b(?:class|division) )([1-9](?:\.[1-6])?)\b|(?<![\d.])([1-9](?:\.[1-6])?)[类项](?![\d别])(?=危|易|有|氧|腐|爆|毒|[),。;]|$)")  # fmt: skip
+_CLASS = re.compile(
+    r"(?i:\b(?:class|division) )([1-9](?:\.[1-6])?)\b|(?<![\d.])"
+    r"([1-9](?:\.[1-6])?)[类项](?![\d别])(?=危|易|有|氧|腐|爆|毒|[),。;]|$)"
+)
 _DECLARED = bilingual(
-    r"(?:(?<!未)申报|[谎伪瞒]报(?=[为成])|报关)的?(?:品名|货物|货名|名称|重量|毛重|数量|温度)?(?:显示)?[为成是:]? (?:舱单|单证)(?:显示|记载|载明)为? 以(?=[^,。]{2,12}名义)",
-    r"(?:mis-?)?(?:declared|manifested|documented|booked|labell?ed|described)(?! (?:out|an? (?:level|emerg|major)))(?: (?:weight|mass|cargo))?(?: (?:as|at|was|of|to (?:be|contain|weigh)))?|(?:manifest|papers|documents) (?:listed|showed|said)",
+    r"(?:(?<!未)申报|[谎伪瞒]报(?=[为成])|报关)的?(?:品名|货物|货名|名称|重量|毛重|数量|温度)?"
+    r"(?:显示)?[为成是:]? (?:舱单|单证)(?:显示|记载|载明)为? 以(?=[^,。]{2,12}名义)",
+    r"(?:mis-?)?(?:declared|manifested|documented|booked|labell?ed|described)"
+    r"(?! (?:out|an? (?:level|emerg|major)))(?: (?:weight|mass|cargo))?"
+    r"(?: (?:as|at|was|of|to (?:be|contain|weigh)))?|(?:manifest|papers|documents) (?:listed|showed|said)",
 )
 _FOUND = bilingual(
-    r"实际上?(?:装载|装有|装运|货物|重量|毛重|称重|重|装)?[为是的有达]{0,2} 实[为装测重]为? 夹[带藏]了? 藏有 查[获出] 装[有载着]了? 载[有运] 内装 [存堆]放[有着了的]? 储存[有着了的]?",
-    r"actual(?:ly)?(?: (?:weight|mass|cargo))?(?: (?:was|contained|held|carried|weighed))?|found to (?:be|contain|hold|weigh)|in fact|weighed|turned out to be"
-    r"|contain(?:ed|ing|s)|held|holding|carr(?:ying|ied)|load(?:ed with|ing)|(?:off|un)loading|cargo of|stor(?:ed|ing)|contents",
+    r"实际上?(?:装载|装有|装运|货物|重量|毛重|称重|重|装)?[为是的有达]{0,2} 实[为装测重]为? 夹[带藏]了? "
+    r"藏有 查[获出] 装[有载着]了? 载[有运] 内装 [存堆]放[有着了的]? 储存[有着了的]?",
+    r"actual(?:ly)?(?: (?:weight|mass|cargo))?(?: (?:was|contained|held|carried|weighed))?"
+    r"|found to (?:be|contain|hold|weigh)|in fact|weighed|turned out to be"
+    r"|contain(?:ed|ing|s)|held|holding|carr(?:ying|ied)|load(?:ed with|ing)"
+    r"|(?:off|un)loading|cargo of|stor(?:ed|ing)|contents",
 )
 _NAME = re.compile(
     r"[“\"]?(?P<han>[\u4e00-\u9fff]{2,12}?)(?=[”\",;。(、\d]|$|的|名义|但|实|共|约)"
-    r"|(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(]| ?$| (?:but|and|at|in|on|when|was|were|with|for|from|which|weighing|caught|exploded|actually)\b)"
+    r"|(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(]| ?$| (?:but|and|at|in|on|when"
+    r"|was|were|with|for|from|which|weighing|caught|exploded|actually)\b)"
 )
-_BEFORE_THE_NAME = re.compile(rf" ?(?:约|大约|about |approximately |some )?(?:{FIGURE}[余多]? ?(?:吨|公斤|(?:t|tonnes|tons|kg)\b)(?:的| of)? ?)?")  # fmt: skip
+_BEFORE_THE_NAME = re.compile(
+    rf" ?(?:约|大约|about |approximately |some )?(?:{FIGURE}[余多]? ?(?:吨|公斤|(?:t|tonnes|tons|kg)\b)(?:的| of)? ?)?"
+)
 _NOT_A_NAME = re.compile(
-    r"不实|不符|情况|信息|材料$|手续|时|人|^(?:the|a|an|in|on|at|by|to|it|that|as|about|approximately|only|hazardous$)\b"
+    r"不实|不符|情况|信息|材料$|手续|时|人|^(?:the|a|an|in|on|at|by|to"
+    r"|it|that|as|about|approximately|only|hazardous$)\b"
 )
 _NOT_CARGO = re.compile(
     r"堆场|仓库|码头|泊位|库|车|船|企业|公司|管理|安全|事故|发[电动]机| (?:generator|engine|yard|terminal|pump)"
@@ -38,17 +64,24 @@ _NOT_CARGO = re.compile(
 _SETTING = re.compile(r"(?P<minus>零下|-)?(?P<figure>\d{1,2}(?:\.\d)?) ?(?:℃|°C|度|degrees)")
 
 _HIDDEN = {
-    "weight": bilingual(r"[瞒谎虚少]报了?(?:货物)?(?:重量|数量) (?:重量|数量)(?:申报不实|[瞒谎]报|与申报不符)", r"(?:weight|mass) was (?:mis|under)-?declared|(?:mis|under)-?declared (?:weight|mass)"),
+    "weight": bilingual(
+        r"[瞒谎虚少]报了?(?:货物)?(?:重量|数量) (?:重量|数量)(?:申报不实|[瞒谎]报|与申报不符)",
+        r"(?:weight|mass) was (?:mis|under)-?declared|(?:mis|under)-?declared (?:weight|mass)",
+    ),
     "temperature_control": bilingual(
         r"(?:[瞒谎]报|未申报|隐瞒)了?[^,;。]{0,6}(?:温控|控温|温度|冷藏) (?:温控|控温)[^,;。]{0,6}(?:未申报|[瞒谎]报)",
-        r"temperature[- ]control\w* (?:\w+ ){0,2}(?:not |mis-?|un)declared|(?:un|mis-?)declared (?:\w+ ){0,2}temperature",
+        r"temperature[- ]control\w* (?:\w+ ){0,2}(?:not |mis-?|un)declared"
+        r"|(?:un|mis-?)declared (?:\w+ ){0,2}temperature",
     ),
     "category": bilingual(
         r"(?:[瞒谎伪匿]报|未如实申报|未申报)了?的?(?:危险|危化|品名|货物品|[为成]) 夹[带藏]危",
         r"undeclared|mis-?declared as|not (?:been )?declared as (?:hazardous|dangerous)",
     ),
-}  # fmt: skip
-_INSPECTED = re.compile(r"(?:(?:查验|抽查|开箱|抽检)(?:率|比例)|(?i:inspection rate))[^,;。\d]{0,12}(?P<share>\d{1,3}(?:\.\d+)?) ?%|(?:监管强度|(?i:regulatory intensity))[^,;。\d]{0,6}(?P<plain>[01](?:\.\d+)?)")  # fmt: skip
+}
+_INSPECTED = re.compile(
+    r"(?:(?:查验|抽查|开箱|抽检)(?:率|比例)|(?i:inspection rate))[^,;。\d]{0,12}(?P<share>\d{1,3}(?:\.\d+)?) ?%"
+    r"|(?:监管强度|(?i:regulatory intensity))[^,;。\d]{0,6}(?P<plain>[01](?:\.\d+)?)"
+)
 
 
 def read_cargo(account: Account) -> Iterator[CargoFinding]:
@@ -93,7 +126,12 @@ def _consignments(account: Account, role: str, cue: Span | None, part: Span) -> 
     limits = [part.start, *(_between(text, *pair) for pair in pairwise(names)), part.end]
     for index, name in enumerate(names or [None]):
         stretch = Span(limits[index], limits[index + 1])
-        fields = _details(text, stretch, name, has_cue=cue is not None and (bool(name) or bool(re.search("申报|实|declared|actual|weigh", cue.of(text)))))  # fmt: skip
+        fields = _details(
+            text,
+            stretch,
+            name,
+            has_cue=cue is not None and (bool(name) or bool(re.search("申报|实|declared|actual|weigh", cue.of(text)))),
+        )
         at = name or Span(part.start, part.start + 1)
         is_told = account.is_of_the_incident(at) if role == "declared" else account.has_happened(cue or at)
         is_denied = re.search(r"\bnot (?:been )?$", text[max(0, cue.start - 9) : cue.start]) if cue else None
@@ -129,7 +167,12 @@ def _details(text: str, stretch: Span, name: Span | None, *, has_cue: bool) -> d
     if mass and (amount := figure(mass["figure"])) and not re.search("泄漏|溢|leak|spill", near.of(text)):
         fields["mass_t"] = round(amount * _TONNES[mass["unit"]], 3)
     is_carriage = re.search("温|冷藏|(?i:temperature|carri)", text[max(0, stretch.start - 6) : stretch.end])
-    if has_cue and is_carriage and not re.search("气温|ambient|air", stretch.of(text)) and (setting := _SETTING.search(text, *stretch)):  # fmt: skip
+    if (
+        has_cue
+        and is_carriage
+        and not re.search("气温|ambient|air", stretch.of(text))
+        and (setting := _SETTING.search(text, *stretch))
+    ):
         fields["temperature_c"] = float(setting["figure"]) * (-1 if setting["minus"] else 1)
     return fields
 

@@ -18,12 +18,15 @@ _WHICH = r"(?:(?!the |of |on |in |to |from )[\w-]+ ){0,3}"
 CATCHES_FIRE = bilingual(
     rf"起火(?![点原部时的物后]) 着火(?![点的]) 失火 自燃 复燃 燃起 开始燃烧 {_OCCURS}(?:火灾|火情|大火|明火|燃烧)",
     rf"""(?:caught|catches|catching) (?:on )?fire|burst into flames|(?:re-?)?ignited|set (?:alight|ablaze)
-    (?:a|another|and|subsequent) {_WHICH}(?:fire|blaze){_NOT_THE_BLAZE}|(?:fire|blaze) (?:broke out|started|began|erupted|occurred)
+    (?:a|another|and|subsequent) {_WHICH}(?:fire|blaze){_NOT_THE_BLAZE}
+    (?:fire|blaze) (?:broke out|started|began|erupted|occurred)
     fire was (?:reported|discovered|detected|seen|spotted|noticed)|flames were (?:seen|reported|spotted)""",
 )
 EXPLODES = bilingual(
-    rf"{_OCCURS}(?:爆炸|爆燃|闪爆|燃爆) (?:第[一二三\d]次|再次|随[后即]|相继|起火|突然|并)爆炸(?![的后造]) 爆炸(?=$|[,;。])",
-    rf"exploded|blew up|detonated|(?:an?|another|first|second|third|two|three|several|further) {_WHICH}(?:explosions?|blasts?|detonation)",
+    rf"{_OCCURS}(?:爆炸|爆燃|闪爆|燃爆) (?:第[一二三\d]次|再次|随[后即]"
+    r"|相继|起火|突然|并)爆炸(?![的后造]) 爆炸(?=$|[,;。])",
+    r"exploded|blew up|detonated|(?:an?|another|first|second|third|two|three"
+    rf"|several|further) {_WHICH}(?:explosions?|blasts?|detonation)",
 )
 SPREADS = bilingual(
     "(?:蔓延|延烧|扩散)[至到] 引燃了?",
@@ -34,8 +37,10 @@ FLOODS = bilingual(
     "flooded|inundated|submerged|overtopped|under water(?! pressure)",
 )
 CLOSES = bilingual(
-    r"封闭(?![式空的]) 关闭 封[锁港航] 停[航运产工] (?:暂停|停止|中止)了?(?:[^,;。]{0,4}?)(?:作业|运营|生产|通行|装卸) 停用",
-    r"(?<!hold was )closed(?!-)|shut down|suspended|halted|(?:stopped|ceased) (?:work|operat)\w*|out of (?:service|action)",
+    r"封闭(?![式空的]) 关闭 封[锁港航] 停[航运产工] (?:暂停|停止|中止)了?"
+    r"(?:[^,;。]{0,4}?)(?:作业|运营|生产|通行|装卸) 停用",
+    r"(?<!hold was )closed(?!-)|shut down|suspended|halted"
+    r"|(?:stopped|ceased) (?:work|operat)\w*|out of (?:service|action)",
 )
 REOPENS = bilingual(
     "恢复了?(?:正常|作业|通行|通航|生产|运营|运行|供电|开放|使用) 重新开放 复[航工产] 解除封[锁闭] 抢通",
@@ -44,21 +49,27 @@ REOPENS = bilingual(
 _CUES = {
     EventKind.SMOKE: bilingual(
         "冒出?[白黑黄浓]?烟 (?:发现|出现|冒出|有)[^,;。]{0,6}?(?:[白黑黄浓]烟|烟雾) 温度异常",
-        r"smoke (?:was|were|appeared|began|started)(?! very)|smoke (?:coming|pouring|rising|emitting|billowing)|(?:saw|noticed|reported|detected) (?:\w+ )?smoke|began (?:smoking|to smoke)",
+        r"smoke (?:was|were|appeared|began|started)(?! very)|smoke (?:coming|pouring|rising|emitting|billowing)"
+        r"|(?:saw|noticed|reported|detected) (?:\w+ )?smoke|began (?:smoking|to smoke)",
     ),
     EventKind.FIRE: CATCHES_FIRE,
     EventKind.EXPLOSION: EXPLODES,
     EventKind.LEAK: bilingual(
         rf"{_OCCURS}(?:泄漏|泄露|溢油) (?:泄漏|泄露|外泄)(?![的物量点源事])",
-        rf"leaked|spilled|spilt|(?:was|were|began|started|is|are) leaking|an? {_WHICH}(?:leak|spill)|(?<!CO2 )(?:was|were|been) released|caused the release",
+        rf"leaked|spilled|spilt|(?:was|were|began|started|is|are) leaking|an? {_WHICH}(?:leak|spill)"
+        r"|(?<!CO2 )(?:was|were|been) released|caused the release",
     ),
-    EventKind.COLLISION: bilingual("碰撞 相撞 撞[上击] 触碰 搁浅 触礁", "rammed|collided|allided|ran aground|a collision"),
+    EventKind.COLLISION: bilingual(
+        "碰撞 相撞 撞[上击] 触碰 搁浅 触礁", "rammed|collided|allided|ran aground|a collision"
+    ),
     EventKind.STORM: bilingual(
         "(?:台风|风暴|飓风)[^,;。]{0,24}?(?:登陆|袭击) 遭[遇受][^,;。]{0,8}?(?:暴雨|台风|风暴潮)",
         r"made landfall|(?:typhoon|hurricane|cyclone|storm|surge) (?:\w+ )?(?:struck|hit)",
     ),
     EventKind.FLOOD: FLOODS,
-    EventKind.COLLAPSE: bilingual("倒塌 坍塌 垮塌 倾覆 沉没 翻沉 冲[倒垮]", "collapsed|(?<=to )collapse|sank|capsized|toppled"),
+    EventKind.COLLAPSE: bilingual(
+        "倒塌 坍塌 垮塌 倾覆 沉没 翻沉 冲[倒垮]", "collapsed|(?<=to )collapse|sank|capsized|toppled"
+    ),
     EventKind.SPREAD: SPREADS,
     EventKind.ALARM: bilingual(
         "(?<!故障)报警(?![器系装电]) 接警 接到?[^,;。]{0,6}?报[警告] 接报",
@@ -66,12 +77,15 @@ _CUES = {
     ),
     EventKind.RESPONSE: bilingual(
         "(?:到达|抵达|赶到|赶赴|赶往)了?(?:事故|火灾)?现场 到场 出动 启动了?[^,;。]{0,14}?响应",
-        r"(?:arrived|was|were|are|is) (?:on|at)[- ](?:the )?(?:scene|site)|responded|(?:service|brigade|department) attended"
-        r"|(?:engines?|trucks?|fire ?boats?|tugs?|fire ?fighters|brigade|crews?) (?:\w+ )?(?:arrived|sent|dispatched|deployed)"
+        r"(?:arrived|was|were|are|is) (?:on|at)[- ](?:the )?(?:scene|site)"
+        r"|responded|(?:service|brigade|department) attended"
+        r"|(?:engines?|trucks?|fire ?boats?|tugs?|fire ?fighters|brigade|crews?) "
+        r"(?:\w+ )?(?:arrived|sent|dispatched|deployed)"
         r"|(?:response|plan) was (?:activated|declared)|(?:activated|declared) an? level",
     ),
     EventKind.EVACUATION: bilingual(
-        r"疏散(?![通路演]) 撤离 (?:紧急|安全|及时)转移 转移[^,;。]{0,8}?\d[\d.]*[万余多]?[人名]", "evacuated|abandoned ship"
+        r"疏散(?![通路演]) 撤离 (?:紧急|安全|及时)转移 转移[^,;。]{0,8}?\d[\d.]*[万余多]?[人名]",
+        "evacuated|abandoned ship",
     ),
     EventKind.CLOSURE: CLOSES,
     EventKind.CONTROLLED: bilingual(
@@ -79,10 +93,12 @@ _CUES = {
         r"under control|(?:fire|blaze) (?:\w+ ){1,3}(?:contained|controlled)",
     ),
     EventKind.EXTINGUISHED: bilingual(
-        "扑灭 熄灭", r"extinguished|(?:was|were|been) put out|put out the|fire (?:was |is )?(?:declared )?out|burn(?:ed|t) (?:itself )?out"
+        "扑灭 熄灭",
+        r"extinguished|(?:was|were|been) put out|put out the|fire (?:was |is )?"
+        r"(?:declared )?out|burn(?:ed|t) (?:itself )?out",
     ),
     EventKind.REOPENING: REOPENS,
-}  # fmt: skip
+}
 # 火灾 or "the fire" refers to an event and gives it no time. It counts only if nothing else tells of one.
 _NAMED = {
     EventKind.FIRE: bilingual("火灾 大火 火势 明火 起火 燃烧", f"fire{_NOT_THE_BLAZE}|blaze|burn(?:ing|ed)|ablaze"),
@@ -124,7 +140,11 @@ def _events(
         if not may_refer and kind in _NAMED and _THEN_REFERS.match(account.text, span.end):
             continue
         names = [] if kind in _PLACELESS else subjects.of(span, is_object=kind is EventKind.SPREAD)
-        if kind is EventKind.CLOSURE and not names and not re.search("(?i)港|码头|作业|停|port|terminal|operations|traffic", sentence.of(account.text)):  # fmt: skip
+        if (
+            kind is EventKind.CLOSURE
+            and not names
+            and not re.search("(?i)港|码头|作业|停|port|terminal|operations|traffic", sentence.of(account.text))
+        ):
             continue  # a valve or a door
         cited = account.cite(span.end - 1)
         if kind in _NAMED and not _is_timed_by_its_sentence(account, span, may_refer):

@@ -19,18 +19,33 @@ _DAMAGED = bilingual(
 )
 _STATES: list[tuple[FacilityStatus, re.Pattern[str]]] = [
     ("burning", CATCHES_FIRE),
-    ("burning", bilingual("(?:仍在?|正在|持续|继续|猛烈)燃烧", r"(?<!caught )on fire|ablaze|alight|(?:is|are|was|were|still) burning|(?<=\w )fire(?=[,.]| in )")),
+    (
+        "burning",
+        bilingual(
+            "(?:仍在?|正在|持续|继续|猛烈)燃烧",
+            (
+                r"(?<!caught )on fire|ablaze|alight|(?:is|are|was|were"
+                r"|still) burning|(?<=\w )fire(?=[,.]| in )"
+            ),
+        ),
+    ),
     ("damaged", EXPLODES),
     ("damaged", _DAMAGED),
     ("damaged", bilingual("扑灭 熄灭", "extinguished|(?:was|were|been) put out")),
-    ("destroyed", bilingual("[烧炸摧冲]毁 全毁 被毁 倒塌 坍塌 垮塌 倾覆 沉没 翻沉", "destroyed|gutted|collapsed|sank|sunk|capsized|toppled|broke in two")),
+    (
+        "destroyed",
+        bilingual(
+            "[烧炸摧冲]毁 全毁 被毁 倒塌 坍塌 垮塌 倾覆 沉没 翻沉",
+            "destroyed|gutted|collapsed|sank|sunk|capsized|toppled|broke in two",
+        ),
+    ),
     ("flooded", FLOODS),
     ("blocked", bilingual("中断 受阻 阻断 堵塞 被堵 封堵", "blocked|obstructed|impassable|cut off")),
     ("polluted", bilingual("污染 油污", "polluted|contaminated|oiled")),
     ("closed", CLOSES),
     ("closed", bilingual("停电 断电 失电 跳闸 停机", "lost power|tripped")),
     ("normal", REOPENS),
-]  # fmt: skip
+]
 _UNHARMED = bilingual(
     "完好 未受损坏? 未受到?影响 没有受损 (?:运行|作业|通行)正常 正常(?:运行|作业|通行)",
     "undamaged|unaffected|intact|not (?:been )?(?:damaged|affected)|(?:operating|working) normally",

@@ -30,18 +30,27 @@ _PEOPLE = (
 )
 _GROUP = rf"(?:{FIGURE}|\b[Aa]n?\b)(?: of the {FIGURE})?(?: [a-z]+){{0,2}}? {_PEOPLE}\b"
 _COUNTED = rf"(?P<who>{_GROUP}(?: and {_GROUP})?|{FIGURE}(?: more)?)"
-_WERE = r"(?: (?:aboard|on board|from|at|in)(?: [\w/]+){1,4}?)?(?: (?:were|was|are|is|have|has|had|been|remain|still|reported|confirmed|also|\w+ly)){0,4}"  # fmt: skip
+_WERE = (
+    r"(?: (?:aboard|on board|from|at|in)(?: [\w/]+){1,4}?)?(?: (?:were|was|are|is|have"
+    r"|has|had|been|remain|still|reported|confirmed|also|\w+ly)){0,4}"
+)
 _WORDS: dict[LossKind, tuple[str, str, str]] = {  # after a count, before one, and as a noun
-    "dead": ("killed|dead|died|lost their lives", "kill(?:ed|ing)|death toll (?:\\w+ ){1,2}?(?:to|at|of)", "fatalities|deaths?|casualties"),
+    "dead": (
+        "killed|dead|died|lost their lives",
+        "kill(?:ed|ing)|death toll (?:\\w+ ){1,2}?(?:to|at|of)",
+        "fatalities|deaths?|casualties",
+    ),
     "injured": ("injured|hurt|wounded|hospitali[sz]ed", "injur(?:ed|ing)", "injuries|casualties"),
     "missing": ("missing|unaccounted", "(?!)", "(?!)"),
     "evacuated": ("evacuated", "evacuat(?:ed|ing)|evacuation of", "evacuees"),
-}  # fmt: skip
+}
 _ABOUT = r"(?:(?:about|around|some|at least|over|more than|nearly|approximately) )?"
 _ENGLISH = {
     kind: re.compile(
-        rf"{_COUNTED}(?:{_WERE} (?:{after})| (?:{noun}))\b|\b(?:{before}) {_ABOUT}{_COUNTED.replace('who', 'whom')}(?!:| hours| minutes)"
-        rf"|(?P<none>\b(?i:no(?: \w+ or)? (?:{noun})|(?:nobody|no[- ]one){_WERE} (?:{after}))\b)(?! (?:\w+ ){{1,2}}on that)"
+        rf"{_COUNTED}(?:{_WERE} (?:{after})| (?:{noun}))\b"
+        rf"|\b(?:{before}) {_ABOUT}{_COUNTED.replace('who', 'whom')}(?!:| hours| minutes)"
+        rf"|(?P<none>\b(?i:no(?: \w+ or)? (?:{noun})|(?:nobody|no[- ]one){_WERE} (?:{after}))\b)"
+        rf"(?! (?:\w+ ){{1,2}}on that)"
     )
     for kind, (after, before, noun) in _WORDS.items()
 }

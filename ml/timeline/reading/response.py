@@ -14,23 +14,31 @@ from ml.timeline.reading.subjects import Subjects
 
 _UNITS: dict[UnitType, re.Pattern[str]] = {
     CrewType.FIRE_ENGINE: bilingual(
-        "消防车辆? 泡沫车 消防(?:救援)?[支大中]?队(?!员)", r"fire[- ](?:engines?|trucks?|appliances?|departments?|service|brigade)"
+        "消防车辆? 泡沫车 消防(?:救援)?[支大中]?队(?!员)",
+        r"fire[- ](?:engines?|trucks?|appliances?|departments?|service|brigade)",
     ),
     CrewType.FIREBOAT: bilingual("消防[船艇] 消拖(?:两用)?[船轮] 消防拖轮", r"fire[- ]?(?:fighting )?(?:boats?|tugs?)"),
     CrewType.CLEARANCE: bilingual("清障车 挖掘机 装载机", "excavators?|bulldozers?|clearance (?:vehicles?|crews?)"),
     CrewType.MAINTENANCE: bilingual("[抢维]修(?:队伍?|班组|人员)", "(?:repair|maintenance) (?:crews?|teams?)"),
     CrewType.OIL_RECOVERY: bilingual("清污船 溢油回收船 收油船", "skimmers?|oil recovery (?:vessels?|boats?)"),
-    "personnel": bilingual("消防(?:救援)?(?:人?员|队员|官兵) 指战员 救援人员 抢险人员", "fire[- ]?fighters|firemen|responders|rescuers|personnel"),
+    "personnel": bilingual(
+        "消防(?:救援)?(?:人?员|队员|官兵) 指战员 救援人员 抢险人员",
+        "fire[- ]?fighters|firemen|responders|rescuers|personnel",
+    ),
     "fire_station": bilingual("消防站", "fire stations?"),
-}  # fmt: skip
+}
 _STATUSES: dict[UnitStatus, re.Pattern[str]] = {
     "operating": bilingual(
         "到场 到达 抵达 赶到 扑救 灭火 冷却 处置 [在到]现场 展开 作业 抢修 清理",
-        r"on[- ]scene|at the scene|arrived|attended|fought|fighting|battl\w+|cool(?:ed|ing)|assisted|working|extinguished",
+        r"on[- ]scene|at the scene|arrived|attended|fought|fighting"
+        r"|battl\w+|cool(?:ed|ing)|assisted|working|extinguished",
     ),
-    "deployed": bilingual("出动 调[派集] 派[出往遣] 赶[赴往] 增援 投入", "sent|dispatched|deployed|responded|en route|on (?:the|their) way|mobili[sz]ed"),
+    "deployed": bilingual(
+        "出动 调[派集] 派[出往遣] 赶[赴往] 增援 投入",
+        "sent|dispatched|deployed|responded|en route|on (?:the|their) way|mobili[sz]ed",
+    ),
     "standby": bilingual("待命 戒备 备勤", "stand(?:ing)?[- ]?by|stood by|stationed"),
-}  # fmt: skip
+}
 _COUNT_BEFORE = re.compile(rf"({FIGURE})(?:[余多]?[辆台艘名支个部位]| (?:[A-Za-z]+ ){{0,2}})$")
 _COUNT_AFTER = re.compile(rf"[共约]?({FIGURE})[余多]?[辆台艘名支个部人]")
 _RANGE = re.compile(
@@ -41,7 +49,10 @@ _CASUALTY = re.compile(
 )
 _DECLARES = re.compile("启动|[升级调整降][至为到]|维持|进入")
 _NOT_DONE = re.compile("未|没有|建议|拟|预计|准备|可能|视情|将(?=于|启动)|应(?<!响应)(?![急对])")
-_ENGLISH_LEVEL = re.compile(r"(?i:level[- ](IV|I{1,3}|[1-4]) (?:emergency )?response|response (?:level )?(?:\w+ ){0,3}level (IV|I{1,3}|[1-4]))\b")  # fmt: skip
+_ENGLISH_LEVEL = re.compile(
+    r"(?i:level[- ](IV|I{1,3}|[1-4]) (?:emergency )?response|response "
+    r"(?:level )?(?:\w+ ){0,3}level (IV|I{1,3}|[1-4]))\b"
+)
 
 
 def read_units(account: Account, subjects: Subjects) -> Iterator[UnitFinding]:
@@ -54,7 +65,9 @@ def read_units(account: Account, subjects: Subjects) -> Iterator[UnitFinding]:
                 cue = cue or _status(account, Span(sentence.start, clause.start))
                 if cue is None or _CASUALTY.match(text, noun.end()):
                     continue
-                count = _COUNT_AFTER.match(text, noun.end()) or _COUNT_BEFORE.search(text, max(clause.start, noun.start() - 40), noun.start())  # fmt: skip
+                count = _COUNT_AFTER.match(text, noun.end()) or _COUNT_BEFORE.search(
+                    text, max(clause.start, noun.start() - 40), noun.start()
+                )
                 is_a_time = count and any(
                     stamp.span.overlaps(Span(*count.span(1))) for stamp in account.stamps_in(sentence)
                 )

@@ -23,7 +23,8 @@ _HAZARDS = {
     EventKind.FLOOD: Hazard.FLOOD,
 }
 _EVENT = bilingual(
-    "风暴潮 海水倒灌 火灾 明火 爆炸 爆燃 泄漏 起火 碰撞 (?:特大)?暴雨 洪涝 内涝 山洪 台风(?:“[^”]{1,5}”)? 决口 溃[坝堤]",
+    "风暴潮 海水倒灌 火灾 明火 爆炸 爆燃 泄漏 起火 碰撞 (?:特大)?暴雨 "
+    "洪涝 内涝 山洪 台风(?:“[^”]{1,5}”)? 决口 溃[坝堤]",
     "fire|explosion|exploded|spill|leak|collision|storm surge|typhoon|hurricane|flood",
 )
 _FACTOR = bilingual(
@@ -40,12 +41,14 @@ _LAND = {
     LandUse.CROPLAND: bilingual("农田 耕地", "farmland"),
 }
 _AREA = bilingual(
-    r"(?:过火|受灾|影响|污染|淹没)(?:面积|范围)[^,;。]{0,4}?\d[\d.]*[余多万]?(?:平方公里|平方米|公顷|亩|公里|米) (?:周边|半径|方圆)\d[\d.]*(?:公里|米)(?:范围内?)?",
+    r"(?:过火|受灾|影响|污染|淹没)(?:面积|范围)[^,;。]{0,4}?\d[\d.]*[余多万]?(?:平方公里|平方米"
+    r"|公顷|亩|公里|米) (?:周边|半径|方圆)\d[\d.]*(?:公里|米)(?:范围内?)?",
     r"(?<=evacuated )\w* ?within [\d.,]+ ?(?:km|m|metres|meters|miles?|feet)|[\d.,]+ (?:hectares|acres|square \w+)",
 )
 _CAPITALISED = r"(?:St\. )?[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}"
 _ENGLISH_PLACE = re.compile(
-    rf"\b(?:in|at|of|off) (?P<place>{_CAPITALISED}, (?:[A-Z]{{2}}\b|{_CAPITALISED}))|(?P<port>Port of {_CAPITALISED}|{_CAPITALISED} (?:Port|Harbou?r|Terminal))\b"
+    rf"\b(?:in|at|of|off) (?P<place>{_CAPITALISED}, (?:[A-Z]{{2}}\b|{_CAPITALISED}))"
+    rf"|(?P<port>Port of {_CAPITALISED}|{_CAPITALISED} (?:Port|Harbou?r|Terminal))\b"
 )
 _CHINESE_SITE = re.compile(r"[\u4e00-\u9fff]{0,6}?(?:港区|码头|作业区|港(?![区口]))")
 _RECOVERY = bilingual("", "clean-?up|salvage|recovery|reopened|resumed")

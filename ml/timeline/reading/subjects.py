@@ -16,8 +16,10 @@ _WITHIN = re.compile(r"[的内中里上]{0,2}(?:一[个只]|[^,]{0,10}的)?|")
 _ENGLISH_WITHIN = re.compile(rf" (?:of \w+ )?(?:in|at|on|aboard|of) {_ADJECTIVES}")
 # What may stand between a subject and its verb. Any other words name a subject of their own.
 _CHINESE_BRIDGE = re.compile(
-    r"(?:[内中里上的已被也均都又并则了约因于]|[东西南北]侧|附近|发生|出现|全部|全面|完全|部分|局部|严重|轻微|基本|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
-    r"|起火|着火|爆炸|燃烧|火势|明火|大火|火灾|受损|停电|断电|暂时|临时|一度|被迫|多处|顶部|屋顶|货物|作业|现场|随之|同时|继续|持续|遭到?|烧|炸|损毁|坍塌|面积|[\d.%]+|平方米|、)*"
+    r"(?:[内中里上的已被也均都又并则了约因于]|[东西南北]侧|附近|发生|出现|全部|全面|完全"
+    r"|部分|局部|严重|轻微|基本|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
+    r"|起火|着火|爆炸|燃烧|火势|明火|大火|火灾|受损|停电|断电|暂时|临时|一度|被迫|多处|顶部|屋顶|货物"
+    r"|作业|现场|随之|同时|继续|持续|遭到?|烧|炸|损毁|坍塌|面积|[\d.%]+|平方米|、)*"
 )
 _BECAUSE = re.compile("因(?![此素])|由于")
 _ELSEWHERE = re.compile(r"(?:\b(?:near|from|toward|towards|beside|off|than|against)|靠近|距离?|[从由向]) ?(?:the )?$")
@@ -77,7 +79,9 @@ class Subjects:
         text, plain = self._account.text, self._account.plain
         clause = plain.clause_at(cue.start)
         own = [name for name in before if name.span.start >= clause.start]
-        if not own and re.fullmatch(r" ?(?:and |but |which )?(?:(?:was|were|is|then|later|also|\w+ly) )*", text[clause.start : cue.start]):  # fmt: skip
+        if not own and re.fullmatch(
+            r" ?(?:and |but |which )?(?:(?:was|were|is|then|later|also|\w+ly) )*", text[clause.start : cue.start]
+        ):
             own = [name for name in before if not _is_a_place(text, name)][:1] if before else []
         subjects = [name for name in own if not _is_a_place(text, name)] or own[-1:]
         if not subjects or _ELSEWHERE.search(text, max(0, subjects[-1].span.start - 16), subjects[-1].span.start):
@@ -115,7 +119,9 @@ class Subjects:
 
 def _is_a_place(text: str, name: Name) -> bool:
     before = text[max(0, name.span.start - 50) : name.span.start]
-    return bool(re.search(r"\b(?:at|in|on|from|to|into|near|alongside|of) (?:the |a |an )?(?:[A-Z]\w+ ){0,4}(?:\w+ )?$", before)) and not re.search(r"\d,? (?:the )?$", before)  # fmt: skip
+    return bool(
+        re.search(r"\b(?:at|in|on|from|to|into|near|alongside|of) (?:the |a |an )?(?:[A-Z]\w+ ){0,4}(?:\w+ )?$", before)
+    ) and not re.search(r"\d,? (?:the )?$", before)
 
 
 def _listed(text: str, names: list[Name]) -> list[Name]:

@@ -17,7 +17,10 @@ _METRES_A_SECOND = {
 }
 _RANGE = rf"(?P<figure>{FIGURE})(?:(?:[-~至到]| to )(?P<upper>{FIGURE}))?"
 _SPEED = re.compile(rf"{_RANGE}[ -]?(?P<unit>{'|'.join(_METRES_A_SECOND)})")
-_FORCE = re.compile(rf"(?:(?<=风)|(?<=风力)[约为达有]{{0,2}}|(?i:force|Beaufort) |(?=[\d一-十]{{1,5}}级[东西南北偏大]{{0,3}}风)){_RANGE}(?:级|(?<=[a-z\d])\b(?![\u4e00-\u9fff]))")  # fmt: skip
+_FORCE = re.compile(
+    rf"(?:(?<=风)|(?<=风力)[约为达有]{{0,2}}|(?i:force|Beaufort) "
+    rf"|(?=[\d一-十]{{1,5}}级[东西南北偏大]{{0,3}}风)){_RANGE}(?:级|(?<=[a-z\d])\b(?![\u4e00-\u9fff]))"
+)
 _WIND = bilingual("风(?![险暴机])", "winds?|breeze")
 _NOT_THE_SCENES = bilingual("阵风 中心 风圈 移动 抗风 设计", r"gust\w*|cent(?:re|er)|moving")
 _POINTS = ["N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW", "NW", "NNW"]
@@ -41,18 +44,26 @@ _CHINESE_POINTS = [
 ]
 _POINT = rf"(?i:(?:(?:north|south|east|west)[- ]?){{0,2}}(?:north|south|east|west))|(?:{'|'.join(_POINTS)})(?![a-z])"
 _DIRECTION = re.compile(
-    r"(?P<han>[东西南北]{1,3})风|风向[为是:]?偏?(?P<han_>[东西南北]{1,3})|(?:风向[为是:]?|from )(?P<degrees>\d{1,3}) ?(?:°(?![CF])|度|degrees)"
-    rf"|\b(?P<before>{_POINT})(?:erly)? (?:winds?|breeze)|(?i:winds?)(?: (?!to\b|towards?\b)[\w/.]+){{0,5}}? (?P<after>{_POINT})(?:erly)?\b"
+    r"(?P<han>[东西南北]{1,3})风|风向[为是:]?偏?(?P<han_>[东西南北]{1,3})"
+    r"|(?:风向[为是:]?|from )(?P<degrees>\d{1,3}) ?(?:°(?![CF])|度|degrees)"
+    rf"|\b(?P<before>{_POINT})(?:erly)? (?:winds?|breeze)|(?i:winds?)"
+    rf"(?: (?!to\b|towards?\b)[\w/.]+){{0,5}}? (?P<after>{_POINT})(?:erly)?\b"
 )
 _TEMPERATURE = re.compile(
-    rf"(?P<minus>零下|minus |(?<![\d℃C])-)?(?P<figure>{FIGURE}) ?(?:(?P<fahrenheit>[°?º] ?F\b|degrees F\w*)|℃|[°º] ?C|摄氏度|度|degrees(?: C\w*)?)"
+    rf"(?P<minus>零下|minus |(?<![\d℃C])-)?(?P<figure>{FIGURE}) ?"
+    r"(?:(?P<fahrenheit>[°?º] ?F\b|degrees F\w*)|℃|[°º] ?C|摄氏度|度|degrees(?: C\w*)?)"
 )
-_OF_THE_AIR = bilingual("气温 环境温度 室外温度 现场温度 天气 高温(?=[达约\\d])", r"weather|(?:air|ambient|outside) temperature|(?<!cargo )(?<!tank )(?<!container )temperature(?= (?:was|of|is|\d))|winds?")  # fmt: skip
+_OF_THE_AIR = bilingual(
+    "气温 环境温度 室外温度 现场温度 天气 高温(?=[达约\\d])",
+    r"weather|(?:air|ambient|outside) temperature|(?<!cargo )(?<!tank )"
+    r"(?<!container )temperature(?= (?:was|of|is|\d))|winds?",
+)
 _OF_SOMETHING_ELSE = bilingual(
     "箱[内体] 罐[内体壁] 舱内 货物 表面 申报", "inside|cargo|surface|hold|container|reefer|declared"
 )
 _WATER = re.compile(
-    rf"(?P<mark>警戒|(?i:warning|alert) )?(?:潮位|(?i:water level|tide level|tide))(?P<gap>[^,;。\d]{{0,14}}?)(?P<figure>{FIGURE}) ?(?P<unit>厘米|cm|米|m\b|met(?:re|er)s)"
+    rf"(?P<mark>警戒|(?i:warning|alert) )?(?:潮位|(?i:water level|tide level|tide))(?P<gap>[^,;。\d]{{0,14}}?)"
+    rf"(?P<figure>{FIGURE}) ?(?P<unit>厘米|cm|米|m\b|met(?:re|er)s)"
 )
 _THRESHOLD = bilingual("阈值 警戒 限值 停工标准 报警值", "threshold|limit")
 
@@ -90,12 +101,16 @@ def _measurements(account: Account, sentence: Span) -> Iterator[tuple[re.Match[s
                 yield match, "wind_from_deg", degrees
     for match in _TEMPERATURE.finditer(text, *sentence):
         is_air = _OF_THE_AIR.search(text, max(sentence.start, match.start() - 50), match.start())
-        is_other = _OF_SOMETHING_ELSE.search(text, *lead(match)) or re.search("(?:风向[为是:]?|from )$", text[: match.start()][-6:])  # fmt: skip
+        is_other = _OF_SOMETHING_ELSE.search(text, *lead(match)) or re.search(
+            "(?:风向[为是:]?|from )$", text[: match.start()][-6:]
+        )
         if is_air and not is_other and (degrees := figure(match["figure"])) is not None:
             degrees *= -1 if match["minus"] else 1
             yield match, "temperature_c", round((degrees - 32) / 1.8, 1) if match["fahrenheit"] else degrees
     for match in _WATER.finditer(text, *sentence):
-        is_a_difference = re.search("[超过出于离]|above|below|by ", text[max(0, match.start() - 4) : match.start()] + match["gap"])  # fmt: skip
+        is_a_difference = re.search(
+            "[超过出于离]|above|below|by ", text[max(0, match.start() - 4) : match.start()] + match["gap"]
+        )
         if not is_a_difference and (height := figure(match["figure"])) is not None:
             yield match, "water_level_m", height / (100 if match["unit"] in ("厘米", "cm") else 1)
 
