@@ -92,6 +92,7 @@ def measure(items: int, rows: int) -> None:
     desk, reviewer = Client(HTTP_HOST="localhost"), Client(HTTP_HOST="localhost")
     desk.force_login(operator)
     reviewer.force_login(regulator)
+    _get(desk, "/")  # which loads the code
     print(f"{connection.vendor}, {Proposal.objects.count()} items, {AuditEvent.objects.count()} history rows")
 
     lines = [f"台风{n},2021/7/{n % 28 + 1} 9:00,{_account(n)}" for n in range(rows)]
@@ -107,7 +108,8 @@ def measure(items: int, rows: int) -> None:
     assert json.loads(again) == entries
 
     pages = ["/quality/", "/quality/?days=365", "/history/", "/history/?who=operator&verb=file", "/incidents/"]
-    for address in [*pages, "/incidents/?q=第77港区", "/incidents/1/", "/incidents/1/activity/", "/"]:
+    incident = Incident.objects.latest("id").get_absolute_url()
+    for address in [*pages, "/incidents/?q=第77港区", incident, f"{incident}activity/", "/"]:
         _timed(address, partial(_get, reviewer, address), repeats=5)
     _timed("The whole history as CSV", partial(_get, reviewer, "/history/?export=csv"))
 

@@ -37,8 +37,9 @@ def history(request: SignedInRequest) -> HttpResponseBase:
         return download(request, Table(_("History"), ["ID", *columns], _rows(events)))
     if (before := request.GET.get("before", "")[:18]).isdecimal():
         events = events.filter(pk__lt=int(before))
-    # Keys first, so that the database need not sort whole rows.
-    keys = list(events.values_list("pk", flat=True)[: PAGE_SIZE + 1])
+    # Apart, each half of the scope is read from its index in order. Together, they would be sorted whole.
+    halves = (events.filter(**{side: request.user.organisation_id}) for side in ("organisation", "filed_to"))
+    keys = sorted({key for half in halves for key in half.values_list("pk", flat=True)[: PAGE_SIZE + 1]}, reverse=True)
     shown = AuditEvent.objects.filter(pk__in=keys[:PAGE_SIZE])
     context = {
         "form": filters.form,

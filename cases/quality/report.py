@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
+from typing import Any
 
-from django.db.models import Case, CharField, Count, Func, Q, QuerySet, Value, When
-from django.db.models.functions import Cast, Left
+from django.db.models import Case, Count, Q, Value, When
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from cases.discussion.blind import blind_to
@@ -26,7 +27,7 @@ class Report:
     reviewers: Counter[tuple[str, str]] = field(default_factory=Counter)  # by name and basis
     arrived: Counter[date] = field(default_factory=Counter)
     waiting: Counter[str] = field(default_factory=Counter)  # by kind
-    oldest_waiting: datetime | None = None
+    oldest_waiting: date | None = None
     # By extractor version and relation (or kind, for what is no triple): the count of each verdict.
     verdicts: dict[tuple[str, str], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
@@ -55,46 +56,40 @@ def quality_report(user: User, days: int) -> Report:
         facets=agreement_by_facet(given),
         second_reviews=Counter(dict(reviews.values_list("outcome").annotate(Count("id")))),
     )
-    proposals = Proposal.objects.for_user(user)
-    decided = proposals.exclude(status=Status.PENDING).filter(decided_at__gte=since)
-    # The items of a plan that is no longer in use wait for nobody.
-    waiting = Q(status=Status.PENDING, document__in=documents_in_use(user).values("pk"))
-    _count_decisions(report, decided)
-    _count_arrivals(report, proposals.filter(waiting | Q(created_at__gte=since) & ~Q(status=Status.PENDING)))
-    _count_verdicts(report, decided.filter(added_by=None).exclude(basis=Basis.SAMPLE).exclude(pk__in=blind_to(user)))
+    groups = _groups(user, since)
+    names = dict(User.objects.filter(pk__in={group.decided_by for group in groups}).values_list("pk", "username"))
+    for group in groups:
+        report.arrived[group.arrived] += group.size
+        if group.verdict == Status.PENDING:
+            report.waiting[group.kind] += group.size
+            report.oldest_waiting = min(group.arrived, report.oldest_waiting or group.arrived)
+            continue
+        report.decided[group.decided, group.basis or Basis.SEEN] += group.size
+        report.reviewers[names.get(group.decided_by, "—"), group.basis or Basis.SEEN] += group.size
+        if group.version_tested:
+            report.verdicts[group.version_tested, group.relation or group.kind][group.verdict] += group.size
     return report
 
 
-def _ten_minutes(column: str) -> Func:
-    """Such as "2027-01-02 07:3", in UTC. On SQLite, TruncDate would call Python for every row."""
-    return Left(Cast(column, CharField()), 15)
+class LocalDay(TruncDate):
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> tuple[str, Any]:
+        """By today's offset from UTC. Django's own way would call Python for every row."""
+        sql, parameters = compiler.compile(self.lhs)
+        offset = timezone.localtime().utcoffset() or timedelta()
+        return f"date({sql}, '{offset.total_seconds():+.0f} seconds')", parameters
 
 
-def _moment(ten_minutes: str) -> datetime:
-    return datetime.fromisoformat(f"{ten_minutes}0").replace(tzinfo=UTC)
-
-
-def _count_decisions(report: Report, decided: QuerySet[Proposal]) -> None:
-    groups = list(decided.values_list(_ten_minutes("decided_at"), "basis", "decided_by").annotate(Count("id")))
-    names = dict(User.objects.filter(pk__in={group[2] for group in groups}).values_list("pk", "username"))
-    zone = timezone.get_current_timezone()
-    for when, basis, reviewer, count in groups:
-        report.decided[_moment(when).astimezone(zone).date(), basis or Basis.SEEN] += count
-        report.reviewers[names.get(reviewer, "—"), basis or Basis.SEEN] += count
-
-
-def _count_arrivals(report: Report, proposals: QuerySet[Proposal]) -> None:
-    waiting_kind = Case(When(status=Status.PENDING, then="kind"), default=Value(""))
-    zone = timezone.get_current_timezone()
-    for when, kind, count in proposals.values_list(_ten_minutes("created_at"), waiting_kind).annotate(Count("id")):
-        moment = _moment(when)
-        report.arrived[moment.astimezone(zone).date()] += count
-        if kind:
-            report.waiting[kind] += count
-            report.oldest_waiting = min(moment, report.oldest_waiting or moment)
-
-
-def _count_verdicts(report: Report, judged: QuerySet[Proposal]) -> None:
-    groups = judged.values_list("proposed_by", "relation", "kind", verdict("status", "original")).annotate(Count("id"))
-    for version, relation, kind, outcome, count in groups:
-        report.verdicts[version, relation or kind][outcome] += count
+def _groups(user: User, since: datetime) -> list[Any]:
+    """What waits and what was decided in the period, counted in one pass over the items."""
+    # The items of a plan that is no longer in use wait for nobody.
+    waiting = Q(status=Status.PENDING, document__in=documents_in_use(user).values("pk"))
+    items = Proposal.objects.for_user(user).filter(Q(decided_at__gte=since) | waiting)
+    is_no_test = Q(added_by__isnull=False) | Q(basis=Basis.SAMPLE) | Q(pk__in=blind_to(user))
+    items = items.annotate(
+        arrived=LocalDay("created_at"),
+        decided=LocalDay("decided_at"),
+        verdict=verdict("status", "original"),
+        version_tested=Case(When(is_no_test, then=Value("")), default="proposed_by"),
+    )
+    columns = ("arrived", "decided", "verdict", "version_tested", "kind", "relation", "basis", "decided_by")
+    return list(items.values(*columns).annotate(size=Count("id")).values_list(*columns, "size", named=True))

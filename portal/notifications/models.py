@@ -40,7 +40,7 @@ class Preference(models.Model):
 
     @classmethod
     def of(cls, user: User) -> "Preference":
-        return getattr(user, "notification_preference", None) or cls(user=user)
+        return cls.objects.filter(user=user).first() or cls(user=user)
 
     @property
     def email_language(self) -> str:

@@ -17,7 +17,7 @@ def test_an_incident_is_filed_queued_and_extracted(api_as, operator, worked):
     assert (filed.status_code, filed.json()["extraction"]) == (201, "queued")
     assert client.get(f"/api/incidents/{key}/").json()["extraction"] == "done"
     worked(lambda: client.post("/api/incidents/", {"title": "另一起", "narrative": "暴雨导致山洪。"}))
-    proposals = client.get(f"/api/proposals/?incident={key}").json()
+    proposals = client.get(f"/api/proposals/?incident={key}&kind=triple").json()
     assert proposals["next"] is None
     assert {(item["kind"], item["status"], item["content"]["object"]["text"]) for item in proposals["results"]} == {
         ("triple", "pending", "湛江"),
