@@ -19,7 +19,7 @@ from portal.web.wording import say
 
 SERIES_COLOURS = ("#667888", "#b8680b", "#0a7ea0", "#8250c4", "#1d8a55")
 DASHES = {"dot": "round_dot", "dashdot": "dash_dot", "longdash": "long_dash"}  # Plotly's names, as Word's
-ACTION_COLOURS = {"suppress": "#b3261e", "repair": "#0a6a87"}
+ACTION_COLOURS = {"suppress": "#f0948a", "repair": "#7cc4da"}  # light, since their labels are black
 
 
 class ForecastReport:
@@ -83,8 +83,10 @@ class ForecastReport:
             word.picture(plan_picture(page["drawing"], colours, origin=page.get("origin")), title)
             shares = zip(LOSS_COLOURS.items(), [*LOSS_COLOURS, 1][1:], strict=True)
             word.legend((colour, f"{start:.0%}–{end:.0%}") for (start, colour), end in shares)
-        for name in ("observations", "paths", "protection"):
-            word.table(self._table(name))
+        paths = [(" → ".join(step[0] for step in path["steps"]), round(path["chance"], 2)) for path in page["paths"]]
+        word.table(self._table("observations"))
+        word.table(Table(_("Likeliest paths"), [_("Path"), _("Chance")], paths))
+        word.table(self._table("protection"))
 
     def schedule(self) -> None:
         word, crews = self.word, self.page.get("crews")
@@ -102,6 +104,9 @@ class ForecastReport:
             add_gantt(word, bars, _("Hours after the event"), self.stored.scenario.hours)
             word.legend((colour, ACTIONS[action]) for action, colour in ACTION_COLOURS.items())
             word.table(replace(self._table("schedule"), title=""))
+            word.caption(
+                _("This is the plan for a typical run. Enter observations and forecast again as things change.")
+            )
         else:
             word.paragraph(_("No crew has a job that it can safely do within these hours."))
         word.warning(_("The hours are the model's. On the day, only the commander gives the all-clear."))

@@ -17,7 +17,7 @@ from cases.exports.tables import Cell, Table, cell, text_width
 
 TEXT_WIDTH_CM = 17.0
 LATIN_FONT, CHINESE_FONT = "Arial", "Microsoft YaHei"  # only names: the reader's program supplies or replaces them
-INK, MUTED, ALARM, HEADING_FILL = "14232F", "526575", "B3261E", "E0F1F6"
+INK, MUTED, ALARM, RULE, HEADING_FILL = "14232F", "526575", "B3261E", "B7C2CC", "E0F1F6"
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -40,6 +40,8 @@ class WordDocument:
             _restyle(document.styles[name], size, MUTED if size < 10 else INK)
         document.styles["Normal"].paragraph_format.space_after = Pt(5)
         document.styles["Caption"].font.bold = False
+        for border in document.styles["Table Grid"].element.xpath(".//w:tblBorders/*"):
+            border.set(qn("w:color"), RULE)
         cells = document.styles.add_style("Table Text", document.styles["Normal"].type)
         _restyle(cells, 9, INK)
         cells.paragraph_format.space_before = cells.paragraph_format.space_after = Pt(2)
@@ -78,6 +80,7 @@ class WordDocument:
 
     def picture(self, png: bytes, description: str) -> None:
         picture = self.figure().add_picture(io.BytesIO(png), width=Cm(TEXT_WIDTH_CM))
+        picture._inline.attrib.update({"distL": "0", "distR": "0"})
         picture._inline.docPr.set("descr", plain(description))
 
     def figure(self) -> Any:
@@ -97,7 +100,9 @@ class WordDocument:
         if table.title:
             self.heading(table.title, level=2)
         has_heading = bool(table.columns)
-        numeric = [any(isinstance(value, int | float) for value in column) for column in zip(*rows, strict=True)]
+        numeric = [
+            2 * sum(isinstance(x, int | float) for x in column) > len(rows) for column in zip(*rows, strict=True)
+        ]
         texts = [list(map(str, table.columns))] * has_heading + [list(map(_written, row)) for row in rows]
         grid = self.document.add_table(0, len(numeric), "Table Grid")
         grid.autofit = False
@@ -112,8 +117,9 @@ class WordDocument:
                 paragraph._p.style = style  # by id: finding it by name for every cell would take most of the time
                 paragraph.add_run(plain(text)).bold = is_heading or None
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_number else None
-                if is_heading:
+                if number < min(2, len(texts) - 1):  # or a page could end on a table's first row
                     paragraph.paragraph_format.keep_with_next = True
+                if is_heading:
                     box._tc.get_or_add_tcPr().append(_element("w:shd", val="clear", fill=HEADING_FILL))
         self.paragraph("", "Table Text")
 

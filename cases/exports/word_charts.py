@@ -18,10 +18,12 @@ from lxml import etree
 from xlsxwriter import Workbook
 
 from cases.exports.tables import text_width
-from cases.exports.word import TEXT_WIDTH_CM, WordDocument, plain
+from cases.exports.word import LATIN_FONT, TEXT_WIDTH_CM, WordDocument, plain
 
 SHEET = "Data"
-FONT = {"size": 9, "bold": False}
+FONT = {"name": LATIN_FONT, "size": 9, "bold": False}
+SMALL = FONT | {"size": 7}
+TICKS = {"major_tick_mark": "outside", "minor_tick_mark": "none", "num_font": FONT}
 GRID = {"visible": True, "line": {"color": "#dae2e9"}}
 MOST_BARS = 127  # in a row: each takes two series, of which a chart holds 255
 
@@ -73,7 +75,12 @@ def add_gantt(report: WordDocument, rows: dict[str, list[Bar]], x_title: str, la
         ended = [end + wait + length for end, wait, length in zip(ended, waits, lengths, strict=True)]
         shown = {
             "points": [{"fill": {"color": bar.colour}, "border": {"color": "#ffffff"}} for bar in bars],
-            "data_labels": {"value": True, "position": "center", "custom": [_label(bar, last) for bar in bars]},
+            "data_labels": {
+                "value": True,
+                "position": "center",
+                "font": SMALL,
+                "custom": [_label(bar, last) for bar in bars],
+            },
         }
         for column, values, look in ((2 * turn + 1, waits, {"fill": {"none": True}}), (2 * turn + 2, lengths, shown)):
             sheet.write_column(1, column, values)
@@ -81,7 +88,7 @@ def add_gantt(report: WordDocument, rows: dict[str, list[Bar]], x_title: str, la
                 {"categories": _cells(0, len(rows)), "values": _cells(column, len(rows)), "gap": 40, **look}
             )
     chart.set_x_axis(_hours_axis(x_title, last))
-    chart.set_y_axis({"reverse": True, "num_font": FONT, "crossing": "max", "interval_unit": 1})
+    chart.set_y_axis({"reverse": True, "crossing": "max", "interval_unit": 1, **TICKS})
     chart.set_legend({"none": True})
     _embed(report, data, book, chart, x_title, height_cm=min(22, 2.2 + 0.65 * len(rows)))
 
@@ -90,7 +97,7 @@ def _label(bar: Bar, last: float) -> dict[str, Any]:
     """Only where it fits, at about 80 letters to the chart's width. XlsxWriter takes a leading = for a formula."""
     text = plain(bar.label).lstrip("=")
     fits = text and (bar.end - bar.start) / last * 80 >= text_width(text) + 0.5
-    return {"value": text, "font": {"size": 7, "color": "#ffffff"}} if fits else {"delete": True}
+    return {"value": text, "font": SMALL} if fits else {"delete": True}
 
 
 def _workbook() -> tuple[io.BytesIO, Any, Any]:
@@ -104,7 +111,7 @@ def _cells(column: int, count: int) -> list[Any]:
 
 
 def _axis(title: str) -> dict[str, Any]:
-    return {"name": title, "name_font": FONT, "num_font": FONT, "major_gridlines": GRID}
+    return {"name": title, "name_font": FONT, "major_gridlines": GRID, **TICKS}
 
 
 def _hours_axis(title: str, last: float) -> dict[str, Any]:
@@ -129,7 +136,7 @@ def _embed(report: WordDocument, data: io.BytesIO, book: Any, chart: Any, descri
     name = package.next_partname("/word/embeddings/data%d.xlsx")
     part.relate_to(Part(name, CONTENT_TYPE.SML_SHEET, data.getvalue(), package), RELATIONSHIP_TYPE.PACKAGE)
     drawing = parse_xml(
-        f"<w:drawing {nsdecls('w', 'wp', 'a', 'c', 'r')}><wp:inline>"
+        f"<w:drawing {nsdecls('w', 'wp', 'a', 'c', 'r')}><wp:inline distL='0' distR='0'>"
         f'<wp:extent cx="{Cm(TEXT_WIDTH_CM)}" cy="{Cm(height_cm)}"/><wp:docPr id="{main.next_id}" name="Chart"/>'
         '<a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart">'
         f'<c:chart r:id="{main.relate_to(part, RELATIONSHIP_TYPE.CHART)}"/>'

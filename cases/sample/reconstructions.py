@@ -19,6 +19,7 @@ from ml.port.layouts.layout import Crew, Layout
 from ml.port.layouts.sources import write_geojson
 from ml.port.scenario import Scenario, parse_scenario
 from portal.accounts.models import User
+from portal.jobs.queues import Queue
 
 LABEL = "复原案例，示意布局 Reconstruction on a schematic layout"
 
@@ -50,7 +51,7 @@ def incident_add(*, actor: User, case: Reconstruction, terminal: Terminal) -> No
     incident = incident_file(
         actor=actor,
         title=record["title"],
-        narrative="\n".join([*record["narrative"], _credit(record)]),
+        narrative="\n".join([*record["narrative"], f"资料来源 Sources: {record['sources']}"]),
         occurred_at=datetime.fromisoformat(record["occurred_at"]),
         is_live=False,
         terminal=terminal,
@@ -62,6 +63,7 @@ def incident_add(*, actor: User, case: Reconstruction, terminal: Terminal) -> No
         on=terminal,
         scenario=case.scenario,
         incident=incident,
+        queue=Queue.SCHEDULES,  # whose worker compiles the simulator anyway, so that no user's forecast waits
         optimise=False,  # a first start should not keep a worker searching; the page has a button for it
     )
     for seen in record["observations"]:
@@ -77,7 +79,9 @@ def incident_add(*, actor: User, case: Reconstruction, terminal: Terminal) -> No
 
 def _built(record: dict[str, Any]) -> Reconstruction:
     given, crews = record["scenario"], [Crew.model_validate(crew) for crew in record["crews"]]
-    layout = schematic(record["place"], given["origin"], crews, f"{LABEL}. {_credit(record)}")
+    layout = schematic(
+        record["place"], given["origin"], crews, f"{LABEL}. 资料来源见所属事件 Sources are in its incident."
+    )
     for closure in given.get("closures", []):
         closure["facilities"] = [name for one in closure.get("facilities", []) for name in _matching(layout, one)]
     scenario = parse_scenario(given)
@@ -88,7 +92,3 @@ def _built(record: dict[str, Any]) -> Reconstruction:
 
 def _matching(layout: Layout, pattern: str) -> list[str]:
     return fnmatch.filter([facility.id for facility in layout.facilities], pattern)
-
-
-def _credit(record: dict[str, Any]) -> str:
-    return f"资料来源 Sources: {record['sources']}"

@@ -13,9 +13,10 @@ from ml.port.studies.design import VARIED, Experiment
 from ml.port.studies.results import Cell, Estimate
 from portal.web.charts import chart_text
 
-# Fixed in both themes: Plotly picks black or white for each cell's text from its colour.
-LOSS_COLOURS = [[0, "#fff4dc"], [0.5, "#f0a05a"], [1, "#9c2a1c"]]
-RISK_COLOURS = [[0, "#eef0fb"], [0.5, "#a99be0"], [1, "#46288c"]]
+# The same in both themes, and light enough for dark text throughout.
+LOSS_COLOURS = [[0, "#fff6e3"], [0.5, "#f9c27c"], [1, "#ee7d5c"]]
+RISK_COLOURS = [[0, "#f3f4fd"], [1, "#a48ae6"]]
+INK = "#14232f"
 
 
 def curves_figure(cells: Sequence[Cell]) -> Figure:
@@ -43,10 +44,11 @@ def heat_map(experiment: Experiment, cells: Sequence[Cell], values: Sequence[Est
     down, across = VARIED[experiment]
     rows, columns = (list(dict.fromkeys(cell.condition[name] for cell in cells)) for name in (down, across))
     grid = [values[start : start + len(columns)] for start in range(0, len(values), len(columns))]
+    form = ".2f" if all(0.1 <= (cell.value or 0) < 100 for cell in values) else ".3g"
 
     def axis(name: str, levels: list[str | float]) -> Figure:
         return {
-            "title": {"text": chart_text(str(FIELDS[name]))},
+            "title": {"text": "" if name == "misdeclaration" else chart_text(str(FIELDS[name]))},  # its labels say it
             "tickvals": list(range(len(levels))),
             "ticktext": ["<br>".join(map(chart_text, wrap(level_text(level), 16))) for level in levels],
             "ticklabelstandoff": 4,
@@ -57,8 +59,9 @@ def heat_map(experiment: Experiment, cells: Sequence[Cell], values: Sequence[Est
     trace = {
         "type": "heatmap",
         "z": [[cell.value for cell in row] for row in grid],
-        "text": [[f"{c.value:.3g}<br>{c.low:.3g}–{c.high:.3g}" for c in row] for row in grid],
+        "text": [[f"{c.value:{form}}<br>{c.low:{form}}–{c.high:{form}}" for c in row] for row in grid],
         "texttemplate": "%{text}",
+        "textfont": {"color": INK},
         "colorscale": colours,
         "showscale": False,
         "hoverinfo": "skip",
