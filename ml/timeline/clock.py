@@ -15,6 +15,7 @@ from ml.timeline.stamps import Stamp, find_stamps
 
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 ONE_INCIDENT = 60 * DAY  # a date further than this from a text's main one is another matter
+REACH = 1000  # characters for which a time still dates what follows it
 
 _YEAR = re.compile(
     r"(?<![\d.])((?:19|20)\d\d)年(?!度|一遇)|\b(?i:in|during|since|of) (?:[A-Z][a-z]+ )?((?:19|20)\d\d)\b"
@@ -124,14 +125,14 @@ class Clock(Chronicle):
         for stamp in self.stamps:
             with suppress(OverflowError):
                 if moment := self._resolved(stamp):
-                    self._moments[stamp.span] = moment
+                    moment = self._moments[stamp.span] = moment._replace(is_stated=not self._is_of_an_unsure_day(stamp))
                     if not (self.is_background(stamp.span.start) or self._is_an_aside(stamp)):
                         self._told.append((stamp.span.start, moment))
 
     def _is_an_aside(self, stamp: Stamp) -> bool:
-        """A time that is foreseen, or ends a stretch, does not move the story on."""
+        """A time that is foreseen, looks back or ends a stretch does not move the story on."""
         clause = self.plain.clause_at(stamp.span.start)
-        return self._ends_something(stamp) or bool(_FORESEEN.search(self.plain.text, *clause))
+        return "onset" in stamp.kinds or self._ends_something(stamp) or bool(_FORESEEN.search(self.plain.text, *clause))
 
     @property
     def first(self) -> Moment | None:
@@ -147,7 +148,9 @@ class Clock(Chronicle):
         if stamp and stamp.span in self._moments:
             return self._moments[stamp.span]
         before = bisect_left(self._told, span.start, key=lambda item: item[0])
-        return self._told[before - 1][1]._replace(is_stated=False) if before else None
+        if not before or span.start - self._told[before - 1][0] > REACH:
+            return None
+        return self._told[before - 1][1]._replace(is_stated=False)
 
     def _stamp_worded(self, quote: Span, words: str) -> Stamp | None:
         around = Span(self.plain.sentence_at(quote.start).start, self.plain.sentence_at(quote.end - 1).end)
@@ -190,6 +193,13 @@ class Clock(Chronicle):
         if last and last.latest - last.earliest >= DAY:  # only the day was given
             return moment
         return on(today + DAY) if known - moment.latest > 10 * HOUR else moment  # 23:40, and then 00:15
+
+    def _is_of_an_unsure_day(self, stamp: Stamp) -> bool:
+        """A report that covers several days jumps about, so a bare time is sure only close to one that is."""
+        if stamp.day or not self._told or self._told[0][1].earliest.date() == self._told[-1][1].earliest.date():
+            return False
+        position, last = self._told[-1]
+        return stamp.span.start - position > REACH / 2 or not last.is_stated
 
     def _date(self, stamp: Stamp, today: date, *, is_limit: bool) -> date | None:
         """The nearest date that fits. With nothing to go by but the day of filing, it is not after that."""

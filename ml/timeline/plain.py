@@ -17,7 +17,7 @@ _SHORT_FORMS = "No no Nos St Mt Mr Dr Inc Co Ltd approx a.m p.m Jan Feb Mar Apr 
 _NOT_SHORT = "".join(rf"(?<!\b{re.escape(form)})" for form in _SHORT_FORMS.split())
 _SENTENCE_END = re.compile(
     r"[。!\n]|(?<!\d)\?|\.(?<!\.[A-Za-z]\.)(?![A-Z]\.)(?=\s?[A-Z“\"(])(?<!\bNo\.)"
-    rf"(?<!\bSt\.)|(?=\.){_NOT_SHORT}\.(?= \d|\d\d? [A-Z]|$)"
+    rf"(?<!\bSt\.)|(?=\.)(?<! ){_NOT_SHORT}\.(?= \d|\d\d? [A-Z]|$)"
 )
 _CLAUSE_END = re.compile(
     r";|,(?!\d{3}\b)(?! ?(?:19|20)\d\d\b(?![年时]))"

@@ -47,7 +47,7 @@ _TOKENS = [
     (kind, re.compile(pattern))
     for kind, pattern in (
         ("date", rf"(?:(?P<year>{_YEAR})年)?(?<!\d)(?P<month>{_SMALL})月(?P<day>{_SMALL})[日号]"),
-        ("date", r"(?<![\d.第-])(?P<day>\d{1,2})日(?![内均元]|[以之]?[内前后])"),
+        ("date", r"(?<![\d.第月-])(?P<day>\d{1,2})日(?![内均元]|[以之]?[内前后])"),
         ("date", rf"(?<![\d.])(?P<year>{_YEAR})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)"),
         ("date", rf"(?<![\d.])(?P<either>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>{_YEAR})(?!\d)"),
         ("date", rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)?(?: of |[ -])(?P<name>{_MONTH})(?:(?:,? |-)(?P<year>{_YEAR})\b)?"),
@@ -87,7 +87,8 @@ _TOKENS = [
             rf"(?<![A-Za-z])(?P<zone>{'|'.join([*_OFFSETS, *_ZONES])})"
             r"(?:(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?![A-Za-z]))",
         ),
-        ("zone", r"(?<=:\d\d:\d\d)(?P<zone>)(?P<offset>[+-]\d\d:\d\d)|(?<=:\d\d)(?=\+)(?P<plus>\+\d\d:\d\d)"),
+        ("zone", r"(?<=T\d\d:\d\d:\d\d)(?P<zone>)(?P<offset>[+-]\d\d:\d\d)|(?<=:\d\d)(?=\+)(?P<plus>\+\d\d:\d\d)"),
+        ("onset", r"(?:事发|事故发生|起火)当?时|\b(?i:at the time of the (?:accident|incident|fire))"),
         ("shift", rf"(?P<start>事[发故]|起火)(?:发生)?后约?{_LENGTH}"),
         ("shift", rf"(?:(?P<start>事[发故]|起火)(?:发生)?约?)?{_LENGTH}(?:左右)?[以之]?(?P<way>[后前])"),
         ("shift", rf"{_LENGTH} (?P<way>later|earlier|ago|after(?P<start> the (?:accident|incident|fire))?)\b"),
@@ -140,7 +141,7 @@ def find_stamps(plain: Plain) -> list[Stamp]:
 
 def _belongs(stamp: Stamp, kind: str) -> bool:
     days = {"date", "on", "ago"}
-    return not ("shift" in (kind, *stamp.kinds) or stamp.kinds & (days if kind in days else {kind}))
+    return not ({"shift", "onset"} & {kind, *stamp.kinds} or stamp.kinds & (days if kind in days else {kind}))
 
 
 def _restates(text: str, before: Stamp, stamp: Stamp) -> bool:
@@ -204,7 +205,10 @@ def _clock(match: re.Match[str]) -> dict[str, Any] | None:
 
 def _zone(match: re.Match[str]) -> dict[str, Any] | None:
     if match["zone"] in _ZONES:
-        return {"zone": ZoneInfo(_ZONES[match["zone"]])}
+        is_a_place = re.match(
+            " (?!(?i:time|standard|daylight|on)\\b)[A-Za-z]", match.string[match.end() : match.end() + 12]
+        )
+        return None if is_a_place else {"zone": ZoneInfo(_ZONES[match["zone"]])}
     hours: float = _OFFSETS.get(match["zone"], 0)
     if offset := match["offset"] or match.groupdict().get("plus"):
         digits = offset[1:].replace(":", "")
@@ -229,6 +233,7 @@ _READERS = {
     "clock": _clock,
     "zone": _zone,
     "shift": _shift,
+    "onset": lambda match: {"shift": timedelta(), "shift_from": "first"},
     "on": lambda match: {"days_on": _DAYS_ON[match[0].lower()]},
     "ago": lambda match: {"days_ago": _DAYS_AGO[match[0].lower().rstrip("天日")]},
     "part": lambda match: {"part": _PARTS[match[0].lower()]},

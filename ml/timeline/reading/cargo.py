@@ -61,6 +61,8 @@ _NOT_A_NAME = re.compile(
 _NOT_CARGO = re.compile(
     r"堆场|仓库|码头|泊位|库|车|船|企业|公司|管理|安全|事故|发[电动]机| (?:generator|engine|yard|terminal|pump)"
 )
+_OF_CARGO = bilingual("申报 报关 [谎伪]报 舱单 货 箱 装 载", r"declared|manifest\w*|cargo|contain\w+|loaded|goods")
+_NAMES_THE_GOODS = re.compile("实|夹|装有|载有|actual|found|loaded with|cargo of")
 _SETTING = re.compile(r"(?P<minus>零下|-)?(?P<figure>\d{1,2}(?:\.\d)?) ?(?:℃|°C|度|degrees)")
 
 _HIDDEN = {
@@ -119,9 +121,8 @@ def _consignments(account: Account, role: str, cue: Span | None, part: Span) -> 
     lead = _BEFORE_THE_NAME.match(text, *part)
     named = _NAME.match(text, lead.end(), part.end) if cue and lead else None
     if named and not _NOT_A_NAME.search(named[0]) and not any(name.start < named.end() + 2 for name in names):
-        says_what = role == "declared" or re.search(
-            "实|夹|装有|载有|actual|found|loaded with|cargo of", cue.of(text) if cue else ""
-        )
+        is_of_cargo = _OF_CARGO.search(text, *account.plain.sentence_at(part.start))
+        says_what = is_of_cargo and (role == "declared" or (cue and _NAMES_THE_GOODS.search(text, *cue)))
         names = [Span(*named.span(str(named.lastgroup))), *names] if says_what else names
     limits = [part.start, *(_between(text, *pair) for pair in pairwise(names)), part.end]
     for index, name in enumerate(names or [None]):

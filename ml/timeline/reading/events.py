@@ -37,7 +37,7 @@ FLOODS = bilingual(
     "flooded|inundated|submerged|overtopped|under water(?! pressure)",
 )
 CLOSES = bilingual(
-    r"封闭(?![式空的]) 关闭 封[锁港航] 停[航运产工] (?:暂停|停止|中止)了?"
+    r"封闭(?![式空的]|.{0,12}不及时) 关闭 封[锁港航] 停[航运产工] (?:暂停|停止|中止)了?"
     r"(?:[^,;。]{0,4}?)(?:作业|运营|生产|通行|装卸) 停用",
     r"(?<!hold was )closed(?!-)|shut down|suspended|halted"
     r"|(?:stopped|ceased) (?:work|operat)\w*|out of (?:service|action)",
@@ -107,6 +107,7 @@ _NAMED = {
 _PLACELESS = {EventKind.ALARM, EventKind.RESPONSE, EventKind.EVACUATION, EventKind.STORM}
 _TOLD_OF = bilingual("", "notified|briefed|contacted|informed|told")
 _LOOKS_BACK = bilingual("截至 造成 控制 扑灭 蔓延", "by|as of|the (?:fire|blaze|explosion|blast)")
+_IN_A_LIST = re.compile("、.+、|森林|草原")
 _THEN_REFERS = re.compile(r"(?:事故)?[后时的]")
 
 
@@ -138,6 +139,8 @@ def _events(
         if not (account.has_happened(span) and account.has_happened(Span(span.end - 2, span.end))):
             continue
         if not may_refer and kind in _NAMED and _THEN_REFERS.match(account.text, span.end):
+            continue
+        if may_refer and _IN_A_LIST.search(account.text[max(0, span.start - 5) : span.end + 1]):
             continue
         names = [] if kind in _PLACELESS else subjects.of(span, is_object=kind is EventKind.SPREAD)
         if (

@@ -24,6 +24,8 @@ _KINDS: dict[frozenset[Measure], LossKind] = {
 _MAY_HOLD_A_TOLL = re.compile("[死亡伤]|遇难|失[踪联]|疏散|转移|撤离|损失")
 _ADDS = re.compile(r"新增|另有|又有|又造成|再有|\b(?:more|another|further|additional)\b")
 
+_REVISES = re.compile(r"[更修订]正|核[实定减]|实为|\b(?:revised|corrected|in fact)\b")
+
 _PEOPLE = (
     r"(?:people|persons?|workers?|crew(?: ?members?|men)?|fire ?fighters?|residents?|seafarers?|sailors?|passengers?"
     r"|employees?|staff|m[ae]n|wom[ae]n|guards?|drivers?|dockers?|operators?|others?|\w+m[ae]n)"
@@ -65,14 +67,19 @@ def read_losses(account: Account) -> Iterator[LossFinding]:
                 if kind not in totals:
                     continue  # "two more" than a figure that another source gave
                 amount += totals[kind]
+            if amount < totals.get(kind, 0) and kind != "missing" and not _REVISES.search(account.text, *sentence):
+                continue  # one place's part of the toll
             totals[kind] = amount
-            yield LossFinding(kind=kind, amount=amount, **account.cite(position))
+            yield LossFinding(kind=kind, amount=round(amount, 2), **account.cite(position))
 
 
 def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float, int]]:
     words = sentence.of(account.text)
     if not _MAY_HOLD_A_TOLL.search(words):
         return
+    for time in account.stamps_in(sentence):  # 18:37乘客疏散 is not 37 passengers
+        end = min(time.span.end, sentence.end) - sentence.start
+        words = words[: end - 1] + "时" + words[end:]
     part_from = words.find("其中") % (len(words) + 1)
     found: dict[tuple[LossKind, Span | None], dict[frozenset[Measure], tuple[float, int]]] = {}
     for fact in understand(words).losses:
@@ -87,6 +94,7 @@ def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float
         if (
             account.is_of_the_incident(span)
             and fact.amount.low is not None
+            and not (fact.denied and Measure.EVACUATED in measures)
             and not re.search("[瞒迟漏]报[^,]{0,8}人", fact.text)
         ):
             stamp = account.stamp_for(span.start)
