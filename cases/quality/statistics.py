@@ -24,7 +24,7 @@ class Share(NamedTuple):
         centre = self.hits + Z_95**2 / 2
         spread = Z_95 * sqrt(self.hits * (self.total - self.hits) / self.total + Z_95**2 / 4)
         scale = self.total + Z_95**2
-        return max(0, (centre - spread) / scale), min(1, (centre + spread) / scale)
+        return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
 def cohens_kappa(pairs: Mapping[tuple[Answer, Answer], int]) -> float | None:

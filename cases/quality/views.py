@@ -24,6 +24,7 @@ def dashboard(request: SignedInRequest) -> HttpResponseBase:
     context = {
         "report": report,
         "overall": report.agreement[""],
+        "agreed_percent": 100 * (report.agreement[""].share.rate or 0),
         "waiting": report.waiting.total(),
         "decided": report.decided.total(),
         "days": days,

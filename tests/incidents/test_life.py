@@ -8,6 +8,7 @@ from cases.incidents.life import Move, incident_move
 from cases.incidents.models import DraftFile, Incident
 from cases.incidents.services import incident_amend, incident_file, incident_update
 from cases.review.services import proposal_approve, proposal_undo
+from graphs.proposals.adding import proposals_add
 from graphs.proposals.models import Proposal
 from graphs.sources.models import Document
 from portal.audit.models import AuditEvent
@@ -99,6 +100,10 @@ def test_an_approval_ends_when_an_item_is_undecided_again_or_news_arrives(incide
 
     approve()
     proposal_undo(actor=regulator, proposal=Proposal.objects.first())
+    assert state(incident) == "in_review"
+    approve()
+    late = Proposal(kind="element", content={"element": "phase", "value": "x"}, passage_start=0, passage_end=1)
+    proposals_add(incident.documents.get(), [late])
     assert state(incident) == "in_review"
     approve()
     incident_update(actor=operator, incident=incident, narrative="死亡人数升至5人。")

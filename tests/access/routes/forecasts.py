@@ -19,6 +19,7 @@ forecasts:list          -             GET=all
 forecasts:new           -             GET,POST=all
 forecasts:curve         -             GET,POST=all
 forecasts:detail        forecast      GET=all
+forecasts:strategies    forecast      GET=all
 forecasts:schedule      forecast      GET=all
 forecasts:order_list    forecast      GET=all
 forecasts:download      forecast      GET=all
