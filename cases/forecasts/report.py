@@ -56,10 +56,10 @@ def dangers(stored: Stored) -> dict[str, Any]:
     assert scenario.origin
     return {
         "drawing": drawing,
-        "safety": stored.result.safety,
+        "safety": stored.safety,
         "origin": drawing.place(scenario.origin),
         "zones": zones_of(stored, drawing),
-        "wind_from": stored.winds[stored.result.restarted_at_h or 0],
+        "wind_from": stored.winds[stored.restart_h],
     }
 
 

@@ -19,7 +19,7 @@ from cases.forecasts.inputs import SOURCES, inputs_of, orders_of
 from cases.forecasts.models import Forecast
 from cases.forecasts.order_forms import ORDER_FORMS, ObservationForm, OrderForm
 from cases.forecasts.prefill import hour_zero
-from cases.forecasts.report import report
+from cases.forecasts.report import dangers, report
 from cases.forecasts.services import forecast_answer, forecast_repeat, forecast_revise
 from cases.forecasts.snapshots import snapshot_propose
 from cases.forecasts.stored import Stored
@@ -63,11 +63,9 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponseBase:
 
 
 @require_safe
-def schedule(request: SignedInRequest, pk: int) -> HttpResponse:
-    """The page polls this until the schedule has arrived, and then takes the parts that it changes."""
-    return (
-        HttpResponse(status=204) if _is_running(request, pk, "schedule_job") else _page(request, _stored(request, pk))
-    )
+def arrival(request: SignedInRequest, pk: int, job: str) -> HttpResponse:
+    """The page polls this until one of its two jobs has ended, and then takes the parts that have changed."""
+    return HttpResponse(status=204) if _is_running(request, pk, job) else _page(request, _stored(request, pk))
 
 
 @require_safe
@@ -161,7 +159,7 @@ def _page(request: SignedInRequest, stored: Stored, refused: forms.Form | None =
         "assumed_count": sum(row.source == "assumed" for row in inputs),
     }
     if forecast.result is None:
-        return render(request, "forecasts/detail.html", context)
+        return render(request, "forecasts/detail.html", context | dangers(stored))
 
     seen = ObservationForm(places=facility_choices(stored.layout), hour=_hour_now(stored))
     page_forms: dict[Any, forms.Form] = {**_order_forms(stored), seen.prefix: seen}

@@ -6,12 +6,15 @@ from functools import cached_property
 from cases.forecasts.models import Forecast
 from cases.terminals.drawing import facility_label
 from ml.port import results
-from ml.port.goods import Goods
+from ml.port.cargo import cargo_fire
+from ml.port.goods import COMMON, Goods
 from ml.port.goods_list import Listed
 from ml.port.layouts.layout import Facility, Layout
+from ml.port.safety import safety_of
 from ml.port.scenario import Scenario
 from ml.port.simulator.sightings import with_observed_weather
 from ml.port.snapshots import Snapshot
+from portal.notices import Notice
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,26 @@ class Stored:
     @property
     def goods(self) -> dict[str, Goods] | None:
         return {listed.un: listed.goods()} if (listed := self.listed) else None
+
+    @cached_property
+    def safety(self) -> results.Safety | None:
+        """It needs neither engine, so the cordon can be shown while the forecast still waits for a worker."""
+        if self.forecast.result:
+            return self.result.safety
+        if self.scenario.storm:
+            return None
+        safety = safety_of(cargo_fire(self.scenario, self.goods), self.scenario)
+        if (listed := self.listed) and listed.un not in COMMON and not listed.isolation_m:
+            safety.warnings.append(
+                Notice.of(
+                    "These distances are for the class. Those for UN %(un)s may be longer: look them up.", un=listed.un
+                )
+            )
+        return safety
+
+    @property
+    def restart_h(self) -> int:
+        return (self.result.restarted_at_h or 0) if self.forecast.result else 0
 
     @cached_property
     def winds(self) -> list[float]:

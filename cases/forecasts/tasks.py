@@ -5,12 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from django.conf import settings
+from django_q.tasks import async_task
 
 from cases.forecasts.models import Forecast
 from cases.forecasts.stored import Stored
 from ml.port.forecast import forecast as compute
-from ml.port.goods import COMMON
 from ml.port.layouts.graph import build_graph
 from ml.port.layouts.synthetic import MIN_NODES, synthetic_terminal
 from ml.port.results import Engine
@@ -48,12 +47,7 @@ def run_forecast(run: JobRun, forecast_id: int, optimise: bool = True) -> None:
     result = compute(
         stored.layout, stored.scenario, engine=engine, model=model, goods=stored.goods, snapshots=stored.snapshots
     )
-    if (listed := stored.listed) and result.safety and listed.un not in COMMON and not listed.isolation_m:
-        result.safety.warnings.append(
-            Notice.of(
-                "These distances are for the class. Those for UN %(un)s may be longer: look them up.", un=listed.un
-            )
-        )
+    result.safety = stored.safety
     forecast.result, forecast.peak_loss = result.model_dump(mode="json"), result.strategies["none"].prl
     with run.finishing():
         if optimise:
@@ -79,10 +73,11 @@ def warm_up(queue: str) -> None:
         if queue == Queue.INTERACTIVE:
             layout = synthetic_terminal(MIN_NODES, seed=0)
             compute(layout, Scenario(origin=tuple(build_graph(layout).lonlat[0])), model=_loaded(SHIPPED))
-        # Compiling the simulator takes long, so that is left to the worker for which no forecast waits.
-        if queue == Queue.SCHEDULES or any((settings.DATA_FOLDER / "cache" / "numba").rglob("*.nbi")):
+        else:
             from ml.port import advice
 
+            # Compiling the simulator takes long, so the worker that forecasts wait for only loads it afterwards.
             advice.warm_up()
+            async_task("ml.port.advice.warm_up", cluster=Queue.INTERACTIVE.value)
     except Exception:  # a worker that died here would be restarted for ever, and serve nothing
         logger.exception("The forecast engines could not be warmed up.")

@@ -25,7 +25,7 @@ class Zone(NamedTuple):
 
 def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
     """Of rings that coincide, only the one that binds the most people."""
-    safety, scenario = stored.result.safety, stored.scenario
+    safety, scenario = stored.safety, stored.scenario
     if safety is None or scenario.origin is None:
         return []
     x, y = drawing.plane.to_metres(scenario.origin).tolist()
@@ -37,7 +37,7 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
     zones = []
     if reach := safety.downwind_m:
         # The ERG's protective action zone is a square downwind. It is drawn for every wind that is still to come.
-        winds = stored.winds[stored.result.restarted_at_h or 0 :]
+        winds = stored.winds[stored.restart_h :]
         southward = shapely.box(x - reach / 2, y - reach, x + reach / 2, y)
         swept = shapely.union_all([affinity.rotate(southward, -wind, origin=(x, y)) for wind in sorted(set(winds))])
         zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[0] + 180))

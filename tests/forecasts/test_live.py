@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from cases.forecasts.models import Forecast
 from cases.forecasts.services import forecast_create
 from cases.forecasts.tables import TABLES
-from cases.review.services import proposal_approve, proposal_reject, proposal_reopen
+from cases.review.services import proposal_approve, proposal_reject, proposal_undo
 from cases.terminals.sample import SAMPLE_ORIGIN
 from graphs.proposals.models import Proposal
 from ml.port.scenario import parse_scenario
@@ -110,7 +110,7 @@ def test_an_observation_restarts_the_forecast_and_follows_its_review(forecast, a
     assert "Not reviewed" not in shown.text
 
     on_approval = act(restarted, "restart")
-    proposal_reopen(actor=regulator, proposal=Proposal.objects.get())
+    proposal_undo(actor=regulator, proposal=Proposal.objects.get())
     listed = api_as(regulator).get("/api/forecasts/").json()["results"]
     assert [row["id"] for row in listed if row["is_undermined"]] == [on_approval.pk]
     assert "its approval withdrawn" in page(on_approval).text
