@@ -16,17 +16,18 @@ from ml.port.stgnn import features
 from ml.port.stgnn.batch import Batch, Edges
 from ml.port.stgnn.examples import Example
 from ml.port.stgnn.fitting import node_targets
-from ml.port.stgnn.model import DILATIONS, Rollout, Stgnn
+from ml.port.stgnn.model import DILATIONS, INTERVENTION, Rollout, Stgnn
 
-INPUTS = features.STATIC_FEATURES + features.HOURLY_FEATURES + 6  # and then the model's own state
+INPUTS = features.STATIC_FEATURES + features.HOURLY_FEATURES + INTERVENTION + 2  # and then the model's own state
 
 
 def _inputs(batch: Batch, hour: int, state: Tensor, burning: Tensor, damage: Tensor) -> Tensor:
     """(S, N, INPUTS + K) from a state of (K, S, N)."""
-    workable = batch.hourly[hour, features.WORKABLE]
+    workable = batch.workable[hour]
     served, share = batch.queue(torch.stack([burning, torch.tanh(8 * damage)]) * workable)
     fixed = torch.cat([batch.static, batch.hourly[hour]])[:, None].expand(-1, len(damage), -1)
-    return torch.cat([fixed, served, share, 4 * served * batch.rates * workable, state]).permute(1, 2, 0)
+    crews = torch.cat([served, share, batch.resources, 4 * served * batch.rates]) * workable
+    return torch.cat([fixed, crews, state]).permute(1, 2, 0)
 
 
 def _without_band(batch: Batch, loss: Tensor, damage: Tensor, burning: Tensor) -> Rollout:

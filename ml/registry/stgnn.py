@@ -20,6 +20,7 @@ from ml.port.stgnn.shipped import SHIPPED
 from ml.registry.comparison import FEWEST_ITEMS, Evaluation, Measure, Outcome
 from ml.registry.models import Preset
 from ml.registry.trainer import Item, Scope, Session, Setting, Settings, Stock, Trainer
+from ml.timeline.inference import approved_case
 from portal.notices import Notice, translatable
 
 if TYPE_CHECKING:
@@ -57,16 +58,21 @@ class StgnnTrainer(Trainer):
         return Recipe(**settings).seconds
 
     def items(self, scope: Scope) -> Iterator[Item]:
-        snapshots, proposals, parents = defaultdict(list), defaultdict(list), {}
+        approved: dict[int, dict[int, Any]] = defaultdict(dict)
         for pk, content in _approved(scope).order_by("id").values_list("pk", "content"):
-            proposals[content["case"]].append(pk)
-            snapshots[content["case"]] += content.get("snapshots") or [content["snapshot"]]
-            parents[content["case"]] = content.get("parent")
-        for case in PortCase.objects.filter(pk__in=snapshots).order_by("id"):
-            is_real = parents[case.pk] is None
-            data = {"layout": case.layout, "scenario": case.scenario, "snapshots": snapshots[case.pk], "real": is_real}
+            approved[content["case"]][pk] = content
+        for case in PortCase.objects.filter(pk__in=approved).order_by("id"):
+            contents = list(approved[case.pk].values())
+            if parent := contents[0].get("parent"):
+                data = {"scenario": case.scenario, "snapshots": contents[0]["snapshots"]}
+            elif known := approved_case(Layout.model_validate(case.layout), case.scenario, contents):
+                snapshots = [snapshot.model_dump(mode="json") for snapshot in known.snapshots]
+                data = {"scenario": known.scenario.model_dump(mode="json"), "snapshots": snapshots}
+            else:
+                continue
+            data |= {"layout": case.layout, "real": not parent}
             visible = scope.sees(case.organisation_id, case.filed_to_id)
-            yield Item(f"case {parents[case.pk] or case.pk}", data, True, visible, tuple(proposals[case.pk]))
+            yield Item(f"case {parent or case.pk}", data, True, visible, tuple(approved[case.pk]))
 
     def context(self, scope: Scope) -> dict[str, Any]:
         return {"layout": Terminal.objects.get(pk=scope.terminal_id).layout} if scope.terminal_id else {}

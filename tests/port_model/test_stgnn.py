@@ -81,6 +81,13 @@ def test_strategies_are_alike_until_crews_can_start(model, draw, yard, incident)
     assert np.ptp(s[:9], axis=1).max() < 1e-5 < s[-1, 1:].min() - s[-1, 0]
 
 
+def test_nothing_about_crews_moves_the_curve_without_them(model, draw, yard, incident):
+    slow, quick = ({"response_level": "IV", "response_delay_h": 6}, {"response_level": "I"})
+    one, other = (predict(model, [sample(incident(draw(yard), **each))])[0].s for each in (slow, quick))
+    assert one[:, 0] == approx(other[:, 0], abs=1e-5)
+    assert one[-1, 1:].max() < other[-1, 1:].min()
+
+
 def test_a_batch_gives_what_its_members_give_alone(model):
     samples = [sample(incident) for incident in islice(random_incidents("test", 98, ((1, 30, 60),)), 4)]
     for together, one in zip(predict(model, samples), samples, strict=True):

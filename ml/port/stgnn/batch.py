@@ -12,7 +12,7 @@ from torch.nn.functional import embedding_bag
 from ml.port.layouts.layout import CREW_TYPES
 from ml.port.layouts.plane import Floats, Indices
 from ml.port.simulator.links import Links
-from ml.port.stgnn.features import WORKABLE, Sample
+from ml.port.stgnn.features import Sample
 
 
 class Edges:
@@ -95,8 +95,10 @@ class Batch:
     sizes: Tensor  # (G,)
     static: Tensor  # (features, N)
     hourly: Tensor  # (T, features, N)
+    workable: Tensor  # (T, N)
     burns: Tensor  # (N,)
     rates: Tensor  # (2, 1, N)
+    resources: Tensor  # (5, S, N) whether there are crews, how many and how quick; zero for an order that sends none
     hazard: Edges
     risk: Edges
     transport: Edges
@@ -130,19 +132,23 @@ def batch_of(samples: Sequence[Sample], device: torch.device) -> Batch:
     def pooled(weights: Floats) -> Edges:
         return Edges(np.arange(size), graphs, weights[None], (size, len(samples)), device)
 
-    hourly = tensor("hourly")
+    workable, rates = tensor("workable"), tensor("rates")[:, None]
+    queue = Queue(graphs * (len(CREW_TYPES) + 1) + joined("job_types") + 1, joined("ranks"), tensor("crews"))
+    staffed = queue.crews.sign()
     return Batch(
         sizes=torch.as_tensor(sizes, device=device),
         static=tensor("static"),
-        hourly=hourly,
+        hourly=tensor("hourly"),
+        workable=workable,
         burns=tensor("burns"),
-        rates=tensor("rates")[:, None],
+        rates=rates,
+        resources=torch.cat([staffed.amax(dim=0, keepdim=True), queue.crews.log1p(), 4 * rates * staffed]),
         hazard=edges("hazard"),
         risk=edges("risk"),
         transport=edges("transport"),
         needs=edges("needs"),
         system=pooled(joined("weights")),
         average=pooled(1 / sizes[graphs]),
-        queue=Queue(graphs * (len(CREW_TYPES) + 1) + joined("job_types") + 1, joined("ranks"), tensor("crews")),
-        first_work=int((hourly[:, WORKABLE].sum(dim=1).cumsum(dim=0) == 0).sum()),
+        queue=queue,
+        first_work=int((workable.sum(dim=1).cumsum(dim=0) == 0).sum()),
     )

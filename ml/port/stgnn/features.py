@@ -23,17 +23,18 @@ Singles = NDArray[np.float32]
 
 EXPOSURE_H = 4  # about how long a neighbour burns at full strength
 
-STATIC_FEATURES = len(KINDS) + 26
+STATIC_FEATURES = len(KINDS) + 22
 # The rows of `Sample.static` and `Sample.hourly` that the network reads by name.
 IMPACT_RANGE, EVENT_KIND = slice(0, 3), slice(3, 5)
-IMPACT, CLOSED, CARGO_HEAT, SPARK, WORKABLE = range(5)
-HOURLY_FEATURES = 9
+IMPACT, CLOSED, CARGO_HEAT, SPARK = range(4)
+HOURLY_FEATURES = 7
 
 
 @dataclass(frozen=True)
 class Sample:
     static: Singles  # (STATIC_FEATURES, N)
     hourly: Singles  # (T, HOURLY_FEATURES, N)
+    workable: Singles  # (T, N) the share of each hour in which crews can be there
     burns: Singles  # (N,) 1 for what can catch fire
     weather: Indices  # (T,) the row of `hazard.weights` for each hour
     hazard: Links  # heat to a facility, or oil to a water area
@@ -62,9 +63,10 @@ def sample_of(incident: Incident, orders: Sequence[Floats]) -> Sample:
     )
     risk = _risk(incident)
     return Sample(
-        static=_static(incident, risk, crews, rates),
+        static=_static(incident, risk),
         hourly=_hourly(incident),
-        burns=incident.fuel.burns.astype(np.float32),
+        workable=_workable(incident),
+        burns=(incident.fuel.burns * (incident.cargo is not None)).astype(np.float32),
         weather=spread.weather,
         hazard=hazard,
         risk=risk,
@@ -88,17 +90,18 @@ def _risk(incident: Incident) -> Links:
     return links_of(np.column_stack([heat.sources[kept], targets]), np.maximum(catches, fails), len(fuel.burns))
 
 
-def _static(incident: Incident, risk: Links, crews: Indices, rates: Floats) -> Singles:
+def _static(incident: Incident, risk: Links) -> Singles:
     graph, event, fuel, heat = incident.graph, incident.event, incident.fuel, incident.spread.heat
     damage = event.impact.sum(axis=1)  # (V, N) if the impact comes
-    first_heat = heat.weights[incident.spread.weather[0]] / PILOTED_IGNITION_KW_M2
-    first_risk = risk.weights[incident.spread.weather[0]]
+    is_fire = incident.cargo is not None  # nothing burns in a storm, so the fire weather must not count
+    first_heat = is_fire * heat.weights[incident.spread.weather[0]] / PILOTED_IGNITION_KW_M2
+    first_risk = is_fire * risk.weights[incident.spread.weather[0]]
     rows = [
         2 * damage[0],
         2 * damage.mean(axis=0),
         2 * damage[-1],
         4 * event.onset.sum() - 3,
-        incident.cargo is None,
+        not is_fire,
         *np.eye(len(KINDS))[graph.kinds].T,
         np.log(graph.areas / 1000).clip(-5, 5) / 2,
         graph.outside,
@@ -116,8 +119,6 @@ def _static(incident: Incident, risk: Links, crews: Indices, rates: Floats) -> S
         np.log1p(2 * np.bincount(risk.sources, first_risk, len(graph))),
         np.log1p(np.bincount(heat.targets, first_heat, len(graph))),
         np.log1p(2 * np.bincount(risk.targets, first_risk, len(graph))),
-        *(4 * rates),
-        *np.log1p(crews),
         (damage > incident.response.lost_above).mean(axis=0),
     ]
     return np.array(np.broadcast_arrays(*rows), dtype=np.float32)
@@ -130,19 +131,22 @@ def _hourly(incident: Incident) -> Singles:
     for onset, chance in enumerate(event.onset[: len(impact)]):
         span = mean_impact[: len(impact) - onset]
         impact[onset : onset + len(span)] += chance * span
-    since_start = hours + 1 - _earliest_work_h(incident)
+    is_fire = incident.cargo is not None
     rows = [
         impact + (hours == 0) * event.spilled,
         event.closed.mean(axis=0),
         event.flux / PILOTED_IGNITION_KW_M2,
         event.ignites * impact + (hours == 0) * 4 * event.alight,
-        since_start.clip(0, 1) * (1 - event.barred.mean(axis=0)),
-        np.tanh(since_start / 6),
-        np.log(spread.growth)[:, None],
-        2 * np.log(spread.dryness)[:, None],
+        is_fire * np.log(spread.growth)[:, None],
+        is_fire * 2 * np.log(spread.dryness)[:, None],
         np.log1p(hours) - 2,
     ]
     return np.stack(np.broadcast_arrays(*rows), axis=1).astype(np.float32)
+
+
+def _workable(incident: Incident) -> Singles:
+    since_start = np.arange(1, len(incident.spread.weather) + 1)[:, None] - _earliest_work_h(incident)
+    return np.asarray(since_start.clip(0, 1) * (1 - incident.event.barred.mean(axis=0)), dtype=np.float32)
 
 
 def _earliest_work_h(incident: Incident) -> Floats:

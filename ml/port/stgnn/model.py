@@ -18,6 +18,7 @@ from ml.port.stgnn.batch import Batch
 
 MESSAGE = 4  # learned channels along each type of edge
 STATE = 6  # the rows of State that a node sees of itself
+INTERVENTION = 9  # inputs about the crews
 GATE_PRIORS = (-5, -2, 0, 3, -2.5, 0, -1, -4, 0, -1, 0, 0)  # logits that start `advance` near the usual rates
 DILATIONS = (1, 2)  # equation 9
 
@@ -85,7 +86,7 @@ class GraphConvolution(nn.Module):
         self.attention, width = config.attention, config.width
         self.embed = nn.Sequential(Dense(features.STATIC_FEATURES, 2 * width), nn.SiLU(), Dense(2 * width, width))
         self.hourly = nn.Linear(features.HOURLY_FEATURES, width, bias=False)
-        own, dependency, transport, temporal = STATE + 4, MESSAGE + 7, MESSAGE + 2, MESSAGE
+        own, dependency, transport, temporal = STATE + INTERVENTION, MESSAGE + 7, MESSAGE + 2, MESSAGE
         self.mix = nn.Linear(own + dependency + transport + temporal, width, bias=False)
 
     def forward(self, batch: Batch, hour: int, static: Tensor, state: State, messages: Tensor) -> tuple[Tensor, Causes]:
@@ -104,14 +105,15 @@ class GraphConvolution(nn.Module):
         exposure = torch.cat([heat, 8 * heat, nearby, 4 * oil, 8 * threat, 4 * attended]).add_(1).log_()
 
         neighbours = batch.transport(torch.cat([state.damage[None], state.burning[None], to_neighbours]))
-        # Orders differ only through these, which are zero until crews can start.
-        workable = hourly[features.WORKABLE]
-        served = share = open_jobs = torch.stack([state.burning, state.awaiting_repair]) * workable
-        if hour >= batch.first_work:
-            served, share = (measure * workable for measure in batch.queue(open_jobs))
-        effort = (served[1] + share[1]) * batch.rates[1]
+        # Crews enter only here, so nothing about them can move a curve before they start, or one without them.
+        if hour < batch.first_work:
+            crews = state.lit.new_zeros(INTERVENTION, *state.lit.shape)
+        else:
+            open_jobs = torch.stack([state.burning, state.awaiting_repair]) * batch.workable[hour]
+            crews = torch.cat([*batch.queue(open_jobs), batch.resources]) * batch.workable[hour]
+        effort = (crews[1] + crews[3]) * batch.rates[1]  # both measures of a repair's being served
         own = [each[None] for each in state[:STATE]]
-        inputs = torch.cat([*own, served, share, exposure, received, neighbours, 4 * state.change * to_self])
+        inputs = torch.cat([*own, crews, exposure, received, neighbours, 4 * state.change * to_self])
         mixed = (self.mix.weight @ inputs.flatten(1)).view(len(static), *risk.shape[1:])
         mixed += torch.addmm(static, self.hourly.weight, hourly)[:, None]  # the same for every order
         return leaky_relu(mixed.flatten(1), 0.1), Causes(heat[0], oil[0], threat[0], effort)
