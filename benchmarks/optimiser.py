@@ -29,6 +29,7 @@ from ml.port.simulator.links import terrain_of
 from ml.port.simulator.restart import Beginning
 from ml.port.simulator.rules import IDLE, crews_of
 from ml.port.simulator.runs import simulate
+from ml.port.simulator.state import Plan
 from ml.port.stgnn.examples import incidents_at, random_incidents
 from ml.port.strategies import ranks
 
@@ -72,7 +73,7 @@ def _sets(layouts: Sequence[Path]) -> Iterator[tuple[str, Iterator[Incident]]]:
 
 
 def _gain(layouts: Sequence[Path]) -> None:
-    print("| Incidents | Count | RA: none, best of the paper's, optimised | Extra saving (95% interval) | Median "
+    print("| Incidents | Count | RA: none, best of the paper's, optimised | Extra saving (95% interval) | Mean, median "
           "| At the target | Worse beyond noise | No search | Printed list only | 50 crews of each type |")  # fmt: skip
     everything = []
     for name, incidents in _sets(layouts):
@@ -86,7 +87,7 @@ def _compare(incident: Incident) -> list[float]:
     """Mean RA with none, the paper's best, the optimiser and its three foils; and the standard error of its gain."""
     found = optimise(incident)
     orders = [ranks(incident, strategy) for strategy in STRATEGIES]
-    plans = [found.plan, usual_plan(incident), _printed_list(incident, found)]
+    plans: list[Floats | Plan] = [found.plan, usual_plan(incident), _printed_list(incident, found)]
     none, *areas = (resilience_area(run.s) for run in simulate(incident, [*orders, *plans], runs=RUNS, detailed=0))
     best, (optimised, unsearched, printed) = min(areas[:3], key=np.mean), areas[3:]
 
@@ -115,10 +116,11 @@ def _print_gain(name: str, rows: Floats) -> None:
     shares = gain[saving > 0.01] / saving[saving > 0.01]
     print(
         f"| {name} | {len(rows)} | {none.mean():.2f}, {best.mean():.2f}, {optimised.mean():.2f} "
-        f"| {gain.sum() / saving.sum():.1%} ({low:.0%} to {high:.0%}) | {np.median(shares):.1%} "
+        f"| {gain.sum() / saving.sum():.1%} ({low:.0%} to {high:.0%}) "
+        f"| {shares.mean():.0%}, {np.median(shares):.0%} "
         f"| {(shares >= TARGET).sum()} of {len(shares)} | {(gain < -2 * error - 1e-9).sum()} | "
         + " | ".join(f"{(best - foil).sum() / saving.sum():.1%}" for foil in foils)
-        + f" |  (mean of cases {shares.mean():.1%})",
+        + " |",
         flush=True,
     )
 
@@ -135,7 +137,9 @@ def _small_case(seed: int) -> Incident:
         east += width + random.uniform(2, 8)
     facilities = [Facility(id=id_, kind=kind, geometry=plane.geometry(shape)) for id_, (kind, shape) in shapes.items()]
     working = CrewType.FIRE_ENGINE if burns else CrewType.MAINTENANCE
-    graph = build_graph(Layout(facilities=facilities, crews=[Crew(type=t, count=int(t == working)) for t in CrewType]))
+    crews = [Crew(type=crew_type, count=int(crew_type == working)) for crew_type in CrewType]
+    rates = {kind: random.uniform(0.15, 0.5) for kind in kinds}  # at the usual rates, one repair would fill the time
+    graph = build_graph(Layout(facilities=facilities, crews=crews, repair_rates=rates))
     fire = {
         "origin": graph.lonlat[random.randrange(4)].tolist(),
         "cargo": {"un": "1361", "mass_t": 5},

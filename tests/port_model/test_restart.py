@@ -62,6 +62,11 @@ def test_what_was_seen_lasts(live, readings, basis, fi):
     assert run(fire).fi[5, fire.graph.ids.index("building-far")] == approx(fi, abs=0.01)
 
 
+def test_a_crane_seen_burning_is_not_whole_an_hour_later(live):
+    fire = live(seen(1, {"crane-0": {"status": "burning"}}), cargo={"un": "1361", "mass_t": 1}, hours=2)
+    assert run(fire).fi[1:, fire.graph.ids.index("crane-0")] == approx([0, 0.7], abs=0.05)
+
+
 def test_an_observation_outranks_a_later_inference(live):
     observed, inferred = (
         seen(2, {"crane-1": {"damage_ratio": ratio}}, basis) for ratio, basis in ((0.7, "observed"), (0.1, "inferred"))

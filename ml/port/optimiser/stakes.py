@@ -27,5 +27,5 @@ def stakes_of(incident: Incident) -> Floats:
     onward = catches / np.maximum(1, np.bincount(heat.sources, catches, size))[heat.sources]
     threatened = np.zeros(size)
     for _ in range(JUMPS):
-        threatened = np.bincount(heat.sources, harmed * carried[near] + onward * threatened[near], size)
+        threatened[:] = np.bincount(heat.sources, harmed * carried[near] + onward * threatened[near], size)
     return np.stack([carried, threatened]).astype(float)

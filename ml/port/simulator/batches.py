@@ -43,8 +43,8 @@ class Batch:
     def copy(self, runs: Indices | None = None) -> "Batch":
         """Of these runs, or of all."""
         chosen = np.arange(len(self)) if runs is None else runs
-        luck = self.luck if runs is None else Luck(*(part[runs] for part in self.luck))
-        return Batch(luck, State(*(part[chosen] for part in self.states)), self.hour, self.s[chosen])
+        luck = self.luck if runs is None else Luck._make(part[runs] for part in self.luck)
+        return Batch(luck, State._make(part[chosen] for part in self.states), self.hour, self.s[chosen])
 
     def play(
         self,

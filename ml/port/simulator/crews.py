@@ -39,7 +39,7 @@ class Shift(NamedTuple):
     logged: Indices
 
 
-@njit
+@njit()
 def list_jobs(response: Response, state: State, board: Board) -> Indices:
     """Note what each facility needs now, and return those that need anything."""
     damage, fire, flux, needed, barred = state.damage, state.fire, state.flux, board.needed, board.barred
@@ -57,7 +57,7 @@ def list_jobs(response: Response, state: State, board: Board) -> Indices:
     return jobs[:count]
 
 
-@njit
+@njit()
 def work(response: Response, rules: Rules, state: State, board: Board, shift: Shift, jobs: Indices) -> None:
     """Let every crew work through the shift, on the `jobs` that list_jobs has found."""
     damage, fire, job, clock, crew_types = state.damage, state.fire, state.job, state.clock, response.crew_types
@@ -106,7 +106,7 @@ def work(response: Response, rules: Rules, state: State, board: Board, shift: Sh
             _note(shift, crew, node, SUPPRESS if burning else REPAIR, since, clock[crew])
 
 
-@njit
+@njit()
 def _redeploy(
     response: Response, rules: Rules, state: State, board: Board, shift: Shift, jobs: Indices, waiting: Indices
 ) -> None:
@@ -154,7 +154,7 @@ def hours_needed(response: Response, state: State, node: int) -> float:
     return float(state.damage[node] / response.repair_per_h[node])
 
 
-@njit
+@njit()
 def _choose(
     response: Response,
     rules: Rules,
@@ -191,7 +191,7 @@ def _is_excluded(rules: Rules, hour: int, crew: int, node: int) -> bool:
     return excluded
 
 
-@njit
+@njit()
 def _send(response: Response, state: State, board: Board, shift: Shift, crew: int, node: int, waiting: Indices) -> None:
     since = state.clock[crew]
     state.clock[crew] += SET_UP_H + travel_h(response, shift.roads, board.passable, crew, state.place[crew], node)

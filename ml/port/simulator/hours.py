@@ -95,7 +95,7 @@ def run_all(
                 record.jobs[run, hour, crew] = state.job[crew]
 
 
-@njit
+@njit()
 def _spread_for_an_hour(
     event: Event, fuel: Fuel, spread: Spread, luck: Luck, run: int, hour: int, state: State, taken: Flags, harm: Floats
 ) -> None:
@@ -146,13 +146,13 @@ def _spread_for_an_hour(
         damage[node] += fresh[node]
 
 
-@njit
+@njit()
 def _bar(barred: Flags, unsafe: Flags, inside_stand_off: Flags, holds: bool) -> None:
     for node in range(len(barred)):
         barred[node] = unsafe[node] | (inside_stand_off[node] & holds)
 
 
-@njit
+@njit()
 def _add_up(sums: Floats, hour: int, fi: Floats, damage: Floats, fire: Floats) -> None:
     for node in range(len(fi)):
         sums[0, hour, node] += fi[node]
@@ -160,7 +160,7 @@ def _add_up(sums: Floats, hour: int, fi: Floats, damage: Floats, fire: Floats) -
         sums[2, hour, node] += fire[node] > 0
 
 
-@njit
+@njit()
 def _any_above(limit: float, first: Floats, second: Floats, third: Floats) -> bool:
     for node in range(len(first)):  # noqa: SIM110 (numba has no generator expressions)
         if max(first[node], second[node], third[node]) > limit:
@@ -168,7 +168,7 @@ def _any_above(limit: float, first: Floats, second: Floats, third: Floats) -> bo
     return False
 
 
-@njit
+@njit()
 def _send(links: Links, row: int, amounts: Floats, received: Floats) -> None:
     starts, targets, weights = links.starts, links.targets, links.weights[row]
     for source in range(len(amounts)):

@@ -20,6 +20,7 @@ PARTICLES = 512
 KEPT = 1 / 8  # the effective share of them that outlives a snapshot, at the least
 # Assumed: how far a run may miss a reading and still pass for the real incident.
 DAMAGE_ERROR, FI_ERROR, FIRE_ERROR = 0.1, 0.2, 0.5
+SCORCHED = 0.3  # assumed least damage of a crane or the like that is seen burning, since the simulator has no such fire
 
 
 class Beginning:
@@ -86,7 +87,8 @@ def _resampled(weights: Floats, count: int, random: np.random.Generator) -> Indi
 def _write_in(incident: Incident, batch: Batch, sighting: Sighting) -> None:
     states, nodes, fuel = batch.states, sighting.nodes, incident.fuel
     fire, burnt = states.fire[:, nodes], states.burnt[:, nodes]
-    damage = states.damage[:, nodes].clip(*sighting.damage)
+    scorched = SCORCHED * ((sighting.burning == 1) & ~fuel.burns[nodes])
+    damage = np.maximum(states.damage[:, nodes], scorched).clip(*sighting.damage)
     damage = np.minimum(damage, np.maximum(1 - sighting.fi[0], sighting.damage[0]))
 
     # A fire that a run lacks is as fierce as in the runs that have it. One that was never seen was never there.
@@ -112,7 +114,7 @@ def _write_in(incident: Incident, batch: Batch, sighting: Sighting) -> None:
 
 def _update_function(incident: Incident, batch: Batch) -> None:
     for run, variant in enumerate(batch.luck.variant):
-        state = State(*(part[run] for part in batch.states))
+        state = State._make(part[run] for part in batch.states)
         function(state, incident.event.closed[variant, batch.hour - 1], incident.spread.needs, incident.weights)
 
 

@@ -17,7 +17,7 @@ BOAT_M_H = 15_000.0
 BLOCKS_A_ROAD = 0.5  # of damage
 
 
-@njit
+@njit()
 def find_districts(response: Response, roads: Links, state: State, board: Board) -> None:
     """Label the parts into which closures cut the road network, if the closures have changed."""
     barred, district, fire, damage, is_road = board.barred, board.district, state.fire, state.damage, response.is_road
@@ -47,7 +47,7 @@ def find_districts(response: Response, roads: Links, state: State, board: Board)
                     depth += 1
 
 
-@njit
+@njit()
 def find_gates(roads: Links, board: Board, jobs: Indices) -> tuple[Indices, Indices, Indices]:
     """The jobs ashore that are cut off; for each, the first obstacle on the way with the fewest; and how many."""
     starts, targets, district, passable = roads.starts, roads.targets, board.district, board.passable
@@ -87,7 +87,7 @@ def find_gates(roads: Links, board: Board, jobs: Indices) -> tuple[Indices, Indi
     return behind, gate[behind], depth[behind] - ~passable[behind]
 
 
-@njit
+@njit()
 def travel_h(response: Response, roads: Links, passable: Flags, crew: int, place: int, goal: int) -> float:
     if response.boats[crew]:
         return _straight_m(response.xy, place, goal) / BOAT_M_H
@@ -97,7 +97,7 @@ def travel_h(response: Response, roads: Links, passable: Flags, crew: int, place
     return metres / ROAD_M_H
 
 
-@njit
+@njit()
 def route_m(roads: Links, xy: Floats, passable: Flags, start: int, goal: int) -> float:
     """The shortest open route, by A*; infinite if there is none."""
     starts, targets, lengths = roads.starts, roads.targets, roads.weights[0]
@@ -116,7 +116,7 @@ def route_m(roads: Links, xy: Floats, passable: Flags, start: int, goal: int) ->
     return float(metres[goal])
 
 
-@njit
+@njit()
 def clearance_m(xy: Floats, start: int, goal: int, point: Floats) -> float:
     """How near the straight way between two facilities comes to a point."""
     east, north = xy[goal, 0] - xy[start, 0], xy[goal, 1] - xy[start, 1]

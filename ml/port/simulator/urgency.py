@@ -35,7 +35,7 @@ from ml.port.simulator.state import REPAIR, SUPPRESS, Board, State
 USUAL_TUNING = (1.1, 2.2, 1.1, 1.0, 0.3, 1.7, 1.9, 1.5, 0.1, 0.4, 0.4, 0.04, 0.15, 19.0)
 
 
-@njit
+@njit()
 def weigh_jobs(
     fuel: Fuel,
     spread: Spread,
