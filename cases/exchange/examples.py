@@ -48,7 +48,8 @@ def checked_text(text: Any, triple_count: int) -> str:
 
 
 def relation_named(name: str) -> Relation:
-    if not (relation := _names(Relation).get(fold(name))):
+    relation: Relation | None = _names(Relation).get(fold(name))
+    if not relation:
         raise InputError("“%(name)s” is not one of Breakwater's relations.", name=name[:40])
     return relation
 
@@ -81,7 +82,7 @@ def _mention(text: str, end: End, relation: Relation, allowed: tuple[Concept, ..
 @cache
 def _names(terms: type[Named]) -> dict[str, Named]:
     """By key, and by label in each language."""
-    names = {}
+    names: dict[str, Named] = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             names |= {fold(say(term)): term for term in terms}

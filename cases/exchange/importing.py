@@ -115,7 +115,8 @@ def _store(upload: LabelImport, group: list[Accepted]) -> None:
         text=text,
         **upload.ownership(),
     )
-    rows, drafts, start = [], [], 0
+    drafts: list[Proposal] = []
+    rows, start = [], 0
     for number, source, example, digest in group:
         end = start + len(example.text)
         kept = {"digest": digest, "source": json.dumps(source, ensure_ascii=False)}

@@ -58,12 +58,13 @@ def verdict(status: str, correction: str) -> Case:
 
 def agreement_by_kind(given: QuerySet[SecondReview]) -> dict[str, Agreement]:
     """The empty kind sums them all."""
-    answers = {"first": verdict("first_status", "first_content"), "second": verdict("status", "content")}
+    answers = verdict("first_status", "first_content"), verdict("status", "content")
     found: dict[str, Agreement] = defaultdict(Agreement, {"": Agreement()})
-    for row in given.values("proposal__kind", "outcome", **answers).annotate(count=Count("id")):
-        for agreement in (found[""], found[row["proposal__kind"]]):
-            agreement.verdicts[row["first"], row["second"]] += row["count"]
-            agreement.agreed += row["count"] if row["outcome"] == Outcome.AGREED else 0
+    groups: QuerySet[SecondReview, Any] = given.values_list("proposal__kind", "outcome", *answers)
+    for kind, outcome, first, second, count in groups.annotate(Count("id")):
+        for agreement in (found[""], found[kind]):
+            agreement.verdicts[first, second] += count
+            agreement.agreed += count if outcome == Outcome.AGREED else 0
     return dict(found)
 
 

@@ -117,7 +117,7 @@ def tables_of(report: Report) -> dict[str, Table]:
         ]
         for kind, each in sorted(report.agreement.items())
     ]
-    agreement += ([facet.label, share.total, *_percent(share), None] for facet, share in report.facets.items())
+    agreement += ([str(facet.label), share.total, *_percent(share), None] for facet, share in report.facets.items())
     acceptance = [
         [version, topic_label(topic), *(report.verdicts[version, topic][each] for each in Verdict), *_percent(share)]
         for (version, topic), share in report.acceptance.items()

@@ -74,7 +74,8 @@ def events_preview(organisation: Organisation, events: list[PastEvent]) -> Previ
 
 def imports_of(user: User) -> QuerySet[IncidentImport]:
     """Each person confirms only their own upload, since they become the filer of its events."""
-    return IncidentImport.objects.for_user(user).filter(filed_by=user).select_related("job")
+    uploads: QuerySet[IncidentImport] = IncidentImport.objects.for_user(user)
+    return uploads.filter(filed_by=user).select_related("job")
 
 
 @transaction.atomic

@@ -30,8 +30,9 @@ class Command(BreakwaterCommand):
         job = Job.objects.get(pk=upload.job_id or 0)
         if job.error:
             raise CommandError(f"{file}: {say(job.error)}")
-        errors = [{"entry": each["entry"], "error": say(each["error"])} for each in job.result["errors"]]
-        result = {"id": upload.pk, "format": upload.format, **job.result, "errors": errors}
+        tally: Any = job.result
+        errors = [{"entry": each["entry"], "error": say(each["error"])} for each in tally["errors"]]
+        result = {"id": upload.pk, "format": upload.format, **tally, "errors": errors}
         if options["json"]:
             self.print_json(result)
         else:

@@ -26,6 +26,7 @@ class Command(BreakwaterCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         organisation = organisation_get_or_create(options["org"])
+        result: dict[str, Any]
         with naming(file), file.open("rb") as table:
             data = read_limited(table)
             if options["preview"]:
