@@ -25,7 +25,7 @@ def test_from_a_plan_to_a_reviewed_answer(browse_as):
     operator.goto("/incidents/new/")
     operator.get_by_label("Title").fill("岱山台风")
     operator.get_by_label("What happened").fill("岱山县气象台发布台风橙色预警信号。台风导致港区海水倒灌。")
-    operator.get_by_label("Reports and pictures").set_input_files(upload("empty.docx", b""))
+    operator.get_by_label("Reports, pictures").set_input_files(upload("empty.docx", b""))
     operator.get_by_role("button", name="File it").click()
     expect(operator.locator(".errorlist")).to_contain_text("empty.docx: The file is empty")
     operator.get_by_role("button", name="File it").click()
