@@ -69,7 +69,7 @@ def fill(count: int) -> None:
     )
     proposals_add(documents[0], drafts)
     # The database copies them to the other documents, in a few seconds and not a minute.
-    names = [field.column for field in Proposal._meta.concrete_fields if field.name not in ("id", "document")]
+    names = [str(field.column) for field in Proposal._meta.concrete_fields if field.name not in ("id", "document")]
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO proposals_proposal (document_id, {', '.join(names)}) "

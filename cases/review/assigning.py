@@ -29,9 +29,9 @@ def proposals_assign(*, actor: User, proposals: ProposalQuerySet, assignee: User
         by_document[document_id][name].append(key)
     count: int = moved.update(assigned_to=assignee)
     for document in Document.objects.filter(pk__in=by_document).defer("text"):
-        for name, keys in by_document[document.pk].items():
+        for previous, keys in by_document[document.pk].items():
             after = {"assigned_to": assignee and assignee.username, "items": keys}
-            audit(actor, "proposal.assign", document, before={"assigned_to": name}, after=after)
+            audit(actor, "proposal.assign", document, before={"assigned_to": previous}, after=after)
     if assignee and count:
         message = Notice.of("Items assigned to you for review: %(count)s.", count=count)
         notify([assignee], message, f"{reverse('review:queue')}?assigned={assignee.pk}", actor=actor)

@@ -7,12 +7,10 @@ import shapely
 from pydantic import ValidationError
 from rest_framework import serializers
 
+from cases.review.kinds.snapshot_event import facility_areas, layout_of, other_hours
 from graphs.proposals.models import Proposal
 from graphs.proposals.snapshots import Evidence, Key, SnapshotContent, Support
-from graphs.terminals.models import PortCase
 from ml.port.layouts.layout import Layout
-from ml.port.layouts.plane import Plane
-from ml.port.layouts.site import site_of
 from ml.port.snapshots import FacilityState, Reading, Snapshot, values_of, with_values
 from portal.accounts.models import User
 from portal.notices import InputError, Notice
@@ -30,6 +28,9 @@ class ValueChangeSerializer(serializers.Serializer[Any]):
     )
     value = serializers.JSONField(allow_null=True, help_text="Null makes it unknown.")
     basis = serializers.ChoiceField(["observed", "inferred"])
+
+    def validate_value(self, value: Any) -> Any:
+        return serializers.CharField(max_length=200).run_validation(value) if isinstance(value, str) else value
 
 
 class RegionChangeSerializer(serializers.Serializer[Any]):
@@ -61,17 +62,6 @@ def regions_of(content: SnapshotContent) -> list[tuple[str, Evidence]]:
     return regions
 
 
-def layout_of(content: SnapshotContent) -> Layout | None:
-    return Layout.model_validate(PortCase.objects.get(pk=content.case).layout) if content.case else None
-
-
-def facility_areas(layout: Layout | None) -> dict[str, float]:
-    if layout is None:
-        return {}
-    areas = shapely.area(site_of(layout.facilities, Plane.of(layout)).footprints).tolist()
-    return {facility.id: area for facility, area in zip(layout.facilities, areas, strict=True) if area}
-
-
 def correct(proposal: Proposal, actor: User, *, values: Sequence[Any] = (), regions: Sequence[Any] = ()) -> Any:
     """A new outline changes the area and the ratio that rest on it, unless `values` sets those too."""
     content = SnapshotContent.model_validate(proposal.as_proposed)
@@ -90,7 +80,7 @@ def correct(proposal: Proposal, actor: User, *, values: Sequence[Any] = (), regi
         else:
             readings[key] = Reading(value=value, basis=change["basis"])
 
-    after = _checked(before, readings, layout)
+    after = _checked(before, readings, layout, other_hours(proposal, content))
     if values_of(after) == values_of(before) and not regions:
         return proposal.as_proposed
     new = values_of(after)
@@ -135,17 +125,19 @@ def corners(evidence: Evidence) -> list[tuple[float, float]]:
     return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
 
-def _checked(before: Snapshot, readings: dict[Key, Reading[Any]], layout: Layout | None) -> Snapshot:
+def _checked(
+    before: Snapshot, readings: dict[Key, Reading[Any]], layout: Layout | None, others: list[Snapshot]
+) -> Snapshot:
     on_site = [FacilityState(id=it.id, name=it.name, kind=it.kind) for it in layout.facilities] if layout else []
     try:
-        after = with_values(before.hour, readings, like=[Snapshot(hour=0, facilities=on_site), before])
+        after = with_values(before.hour, readings, like=[Snapshot(hour=0, facilities=on_site), *others, before])
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(str(part) for part in problem["loc"] if isinstance(part, str) and part != "value")
         raise InputError("%(field)s is not valid: %(cause)s", field=field, cause=problem["msg"]) from None
     except (AttributeError, TypeError):  # a key that leads into the middle of the snapshot's structure
         raise InputError("A snapshot has no such value.") from None
-    known = {state.id for state in (*on_site, *before.facilities)}
+    known = {state.id for hour in (*others, before) for state in hour.facilities} | {state.id for state in on_site}
     for state in after.facilities:
         if state.id not in known:
             raise InputError("The layout has no facility “%(id)s”.", id=state.id)

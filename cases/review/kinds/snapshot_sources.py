@@ -5,7 +5,8 @@ from typing import Any
 
 from django.urls import reverse
 
-from cases.review.kinds.snapshot_edits import all_evidence, corners, facility_areas, layout_of, regions_of
+from cases.review.kinds.snapshot_edits import all_evidence, corners, regions_of
+from cases.review.kinds.snapshot_event import facility_areas, layout_of
 from cases.sources.highlighting import highlight
 from graphs.proposals.models import Proposal
 from graphs.proposals.snapshots import Evidence, SnapshotContent

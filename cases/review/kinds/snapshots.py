@@ -1,23 +1,20 @@
 """One hour's state, beside its sources, the site plan and the hours around it."""
 
 import json
-from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from cases.review.kinds import snapshot_edits
 from cases.review.kinds.base import Correction, ItemKind
+from cases.review.kinds.snapshot_event import other_hours
 from cases.review.kinds.snapshot_sources import Sources
 from cases.timeline.wording import choices_of, key_label, value_text
-from graphs.proposals.models import Kind, Proposal, Status
+from graphs.proposals.models import Proposal
 from graphs.proposals.snapshots import Key, SnapshotContent, Support
-from graphs.sources.models import Document, Purpose
-from ml.port.snapshots import Reading, Snapshot, values_of, with_values
-from ml.timeline.inference import on_one_clock
+from ml.port.snapshots import Reading, Snapshot, values_of
 
 HOURS_BEFORE, HOURS_AFTER = 2, 1  # documented ones, as columns
 PERCENTAGES = frozenset({"damage_ratio", "deviation_rate"})
@@ -78,24 +75,6 @@ def _typed(key: Key, value: Any) -> str:
     return f"{round(value * (100 if key.attribute in PERCENTAGES else 1), 3):.15g}"
 
 
-def _other_hours(proposal: Proposal, content: SnapshotContent) -> list[Snapshot]:
-    """Of the same event, one for each hour, in order. Rejected ones are used nowhere."""
-    typed = Document.objects.filter(purpose=Purpose.OBSERVATION, organisation=proposal.organisation_id)
-    documents = Document.objects.filter(Q(incidents__documents=proposal.document_id) | Q(pk=proposal.document_id))
-    same_event = Q(document__in=documents)
-    if content.case:
-        same_event |= Q(document__in=typed, content__case=content.case)
-    others = Proposal.objects.filter(same_event, kind=Kind.SNAPSHOT).exclude(status=Status.REJECTED)
-    stored = others.exclude(pk=proposal.pk).order_by("id").values_list("content", flat=True)
-    by_hour: dict[int, list[Snapshot]] = defaultdict(list)
-    for snapshot in on_one_clock(list(map(SnapshotContent.model_validate, stored)), content.start):
-        by_hour[snapshot.hour].append(snapshot)
-    return [
-        with_values(hour, {key: it for part in parts for key, it in values_of(part).items()}, parts)
-        for hour, parts in sorted(by_hour.items())
-    ]
-
-
 def _cells(key: Key, hours: list[dict[Key, Reading[Any]]], names: Snapshot) -> list[Cell]:
     cells, last = [], None
     for number, values in enumerate(hours):
@@ -110,7 +89,7 @@ def _cells(key: Key, hours: list[dict[Key, Reading[Any]]], names: Snapshot) -> l
 
 def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
     content = SnapshotContent.model_validate(stored)
-    snapshot, others = Snapshot.model_validate(content.snapshot), _other_hours(proposal, content)
+    snapshot, others = Snapshot.model_validate(content.snapshot), other_hours(proposal, content)
     earlier = [other for other in others if other.hour <= snapshot.hour]
     later = [other for other in others if other.hour > snapshot.hour][:HOURS_AFTER]
     hours, at = [values_of(hour) for hour in (*earlier, snapshot, *later)], len(earlier)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from cases.review.kinds.base import ItemKind
+from cases.timeline.wording import ENVIRONMENTS, MISDECLARATIONS
 from graphs.proposals.models import Proposal
 from portal.notices import translatable
 
@@ -15,7 +16,10 @@ REASONS = (
 
 
 def _summary(content: Any) -> str:
-    return f"{content['title']} · {content['terminal']}"
+    scenario = content["scenario"]
+    wrong = f"{MISDECLARATIONS[scenario['misdeclaration']['type']]} {scenario['misdeclaration']['deviation']:.0%}"
+    conditions = f"{ENVIRONMENTS[content['environment']]}, +{scenario['response_delay_h']:g} h"
+    return f"{content['title']} · {wrong}, {conditions}"
 
 
 def _details(proposal: Proposal, content: Any) -> dict[str, Any]:

@@ -78,10 +78,11 @@ export class Deck {
 
   // Replace a card with what the server now has.
   async refresh(key) {
+    const wasTouched = this.cards.find((card) => card.key === key)?.isTouched;
     const response = await fetch(this.#desk.dataset.cards.replace("KEY", key), { redirect: "manual" }).catch(() => null);
     const element = response?.ok && parse(await response.text()).querySelector("[data-card]");
     const at = this.cards.findIndex((card) => card.key === key);
-    if (at < 0) return;
+    if (at < 0 || (this.cards[at].isTouched && !wasTouched)) return; // or it was decided meanwhile
     if (element) this.cards[at] = new Card(element);
     else if (response) this.#remove([this.cards[at]]);
     this.go(this.index);

@@ -30,7 +30,7 @@ export class SnapshotView {
 
   constructor(card) {
     this.#card = card;
-    this.#form = card.find("form.hours");
+    this.#form = card.find("form.hour-table");
     this.#regions = [...card.element.querySelectorAll(".picture")].flatMap((picture) =>
       JSON.parse(picture.dataset.regions).map((region) => new Region(picture, region, (moved) => this.#measure(moved))),
     );
