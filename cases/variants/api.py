@@ -36,8 +36,8 @@ class VariantOrderSerializer(serializers.Serializer[Any]):
 
 
 class VariantSetSerializer(serializers.ModelSerializer[VariantSet]):
-    status = serializers.CharField(source="job.status")
-    progress = serializers.FloatField(source="job.progress")
+    status = serializers.CharField(source="job.status", default="queued")
+    progress = serializers.FloatField(source="job.progress", default=0)
     error = serializers.SerializerMethodField()
     variants = serializers.SerializerMethodField()
 

@@ -43,16 +43,12 @@ class Claim:
 
 
 def claims_of(sightings: Sequence[Sighting], facilities: Facilities) -> list[Claim]:
-    claims = [
-        claim
-        for one in sightings
-        for claim in _stated(one, facilities)
-        if claim.key.attribute not in impossible_fields(one.finding)
-    ]
+    claims = [claim for one in sightings for claim in _stated(one, facilities)]
     return [*claims, *_regions(sightings, facilities), *_cargo(sightings)]
 
 
 def _stated(one: Sighting, facilities: Facilities) -> Iterator[Claim]:
+    """An impossible figure is left out. The timeline lists it among its objections."""
     finding = one.finding.model_copy(update=dict.fromkeys(impossible_fields(one.finding)))
 
     def claims(group: str, name: str = "", **values: Value | None) -> Iterator[Claim]:

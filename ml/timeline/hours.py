@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -112,9 +112,7 @@ def _is_rival(claim: Claim, chosen: Claim) -> bool:
 
 
 def _evidence(claims: Sequence[Claim]) -> list[Evidence]:
-    unique = {
-        (seen.document, seen.span, seen.second, tuple(seen.region), None if seen.span else seen.quote): seen
-        for seen in reversed([one.evidence for claim in claims for one in claim.sightings])
-    }
-    order = [one.evidence for claim in claims for one in claim.sightings]
-    return sorted(unique.values(), key=order.index)[:MOST_EVIDENCE]
+    unique: dict[Hashable, Evidence] = {}
+    for seen in (one.evidence for claim in claims for one in claim.sightings):
+        unique.setdefault((seen.document, seen.span or seen.quote, seen.second, tuple(seen.region)), seen)
+    return list(unique.values())[:MOST_EVIDENCE]

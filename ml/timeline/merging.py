@@ -59,19 +59,30 @@ def of_this_incident(sightings: Sequence[Sighting], occurred_at: datetime | None
 
 def merge_events(sightings: Sequence[Sighting], facilities: Facilities) -> list[Merged]:
     merged: dict[EventKind, list[Merged]] = defaultdict(list)
+    by_hour: dict[tuple[EventKind, int], list[Merged]] = defaultdict(list)  # so that a long log is not searched whole
     for one in sorted(sightings, key=_vagueness):
         if not isinstance(event := one.finding, Event):
             continue
         facility = facilities.named(event.facility) if event.facility else None
-        fitting = [other for other in merged[event.kind] if _is_same(other, one, facility)]
-        if same := min(
-            fitting, key=lambda other: (_gap(other.moment, one.moment), other.facility != facility), default=None
-        ):
+        near = [other for hour in _hours(one.moment, _ONCE_WITHIN) for other in by_hour[event.kind, hour]]
+        candidates = near if one.moment and one.moment.is_stated and not one.evidence.picture else merged[event.kind]
+        if fitting := [other for other in candidates if _is_same(other, one, facility)]:
+            same = min(fitting, key=lambda other: (_gap(other.moment, one.moment), other.facility != facility))
             same.sightings.append(one)
             same.facility = max(same.facility, facility, key=lambda known: known.sureness if known else -1)
         else:
-            merged[event.kind].append(Merged(event.kind, facility, [one]))
+            merged[event.kind].append(new := Merged(event.kind, facility, [one]))
+            for hour in _hours(one.moment, timedelta()):
+                by_hour[event.kind, hour].append(new)
     return [event for events in merged.values() for event in events]
+
+
+def _hours(moment: Moment | None, margin: timedelta) -> range:
+    if moment is None:
+        return range(0)
+    return range(
+        int((moment.earliest - margin).timestamp() // 3600), int((moment.latest + margin).timestamp() // 3600) + 1
+    )
 
 
 def _vagueness(one: Sighting) -> tuple[int, timedelta]:

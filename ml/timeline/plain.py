@@ -65,6 +65,7 @@ class Plain:
 
     def __init__(self, source: str) -> None:
         self.source = source
+        self._cuts: dict[Span, list[int]] = {}  # between each sentence's clauses
         even = _WRAPPED.sub(" ", source.translate(_HALF_WIDTH))
         pieces: list[str] = []
         self._starts, self._source_starts = [0], [0]  # of each stretch between dropped spaces
@@ -104,7 +105,13 @@ class Plain:
 
     def clause_at(self, position: int) -> Span:
         sentence = self.sentence_at(position)
-        cuts = [sentence.start, *(mark.end() for mark in _CLAUSE_END.finditer(self.text, *sentence)), sentence.end]
+        if sentence not in self._cuts:
+            self._cuts[sentence] = [
+                sentence.start,
+                *(cut.end() for cut in _CLAUSE_END.finditer(self.text, *sentence)),
+                sentence.end,
+            ]
+        cuts = self._cuts[sentence]
         index = min(max(bisect_left(cuts, position + 1), 1), len(cuts) - 1)
         return Span(cuts[index - 1], cuts[index])
 

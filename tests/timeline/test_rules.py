@@ -120,6 +120,10 @@ def test_an_earlier_incident_stays_off_the_timeline():
         ("潮位4.2米，警戒潮位3.9米。", {"water_level_m": 4.2, "alert_thresholds.water_level_m": 3.9}),
         ("造成2人重伤、3人轻伤，死亡8人，其中港区死亡5人。西区死亡3人。", {"injured": 5, "dead": 8}),
         ("18:37 乘客疏散。无人员伤亡。", {"evacuated": None, "dead": 0, "injured": 0}),
+        (
+            "One docker was badly injured and five more had minor injuries. Nine lives were lost.",
+            {"injured": 6, "dead": 9},
+        ),
         ("One driver and two dockers were killed. Later two more people died.", {"dead": 5}),
         ("市防指将防台风应急响应由Ⅱ级提升至Ⅰ级。建议启动Ⅲ级响应。", {"response_level": "I"}),
         ("1号、2号岸桥因变电站停电停止作业。", {("QC2", "status"): "closed", ("Substation", "QC1"): 0.6}),
@@ -208,11 +212,13 @@ def test_a_models_inventions_are_flagged_and_never_outrank_the_text():
     assert finding_problems(FacilityFinding(name="A2", status="destroyed", damage_ratio=0.1))
 
 
-WORDS = ["8月9日", "次日", "23:59", "24时", "9999", "0", "-5", ",", "。", "\n", "\u3000", "A2", "3号", "岸桥", "tank", "起火", "爆炸", "未", "申报为", "实际", "吨", "硝酸铵", "UN", "风速", "米/秒", "度", "气温", "人死亡", "%\n", "", "", "", "受损", "蔓延至", "消防车", "辆", "到场", "启动", "Ⅱ级", "响应", "小时后", "UTC+99", "at", "caught", "fire", "and", "the", "two", "killed", "二〇", "万", "(", "“", "1900年", "、", "因"]
+WORDS = """8月9日 次日 23:59 24时 9999 0 -5 , 。 A2 3号 岸桥 tank 起火 爆炸 未 申报为 实际 吨 硝酸铵 UN 风速 米/秒 度
+气温 人死亡 % 受损 蔓延至 消防车 辆 到场 启动 Ⅱ级 响应 小时后 UTC+99 at caught fire and the two killed 二〇 万 ( “
+1900年 、 因"""
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from([*WORDS, " "]), max_size=40).map("".join))
+@given(st.lists(st.sampled_from([*WORDS.split(), " ", "\n"]), max_size=40).map("".join))
 def test_any_text_gives_true_quotations_and_valid_snapshots(text):
     assert all(finding.span.of(text) == finding.quote for finding in read_findings(text).each())
     result = built(text)

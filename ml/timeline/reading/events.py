@@ -19,7 +19,7 @@ CATCHES_FIRE = bilingual(
     rf"起火(?![点原部时的物后]) 着火(?![点的]) 失火 自燃 复燃 燃起 开始燃烧 {_OCCURS}(?:火灾|火情|大火|明火|燃烧)",
     rf"""(?:caught|catches|catching) (?:on )?fire|burst into flames|(?:re-?)?ignited|set (?:alight|ablaze)
     (?:a|another|and|subsequent) {_WHICH}(?:fire|blaze){_NOT_THE_BLAZE}
-    (?:fire|blaze) (?:broke out|started|began|erupted|occurred)
+    (?:fire|blaze) (?:had |\w+ly ){{0,2}}(?:broke out|started|began|erupted|occurred)
     fire was (?:reported|discovered|detected|seen|spotted|noticed)|flames were (?:seen|reported|spotted)""",
 )
 EXPLODES = bilingual(

@@ -9,6 +9,7 @@ from ml.port.snapshots import LossKind
 from ml.timeline.findings import LossFinding
 from ml.timeline.plain import FIGURE, figure, is_chinese
 from ml.timeline.reading.account import Account
+from ml.timeline.stamps import Stamp
 from ml.triggers.measures import Measure
 
 _KINDS: dict[frozenset[Measure], LossKind] = {
@@ -38,11 +39,15 @@ _WERE = (
 )
 _WORDS: dict[LossKind, tuple[str, str, str]] = {  # after a count, before one, and as a noun
     "dead": (
-        "killed|dead|died|lost their lives",
+        "killed|dead|died|lost their lives|lives (?:were )?lost",
         "kill(?:ed|ing)|death toll (?:\\w+ ){1,2}?(?:to|at|of)",
         "fatalities|deaths?|casualties",
     ),
-    "injured": ("injured|hurt|wounded|hospitali[sz]ed", "injur(?:ed|ing)", "injuries|casualties"),
+    "injured": (
+        "injured|(?:had|suffered|sustained) (?:\\w+ )?injuries|hurt|wounded|hospitali[sz]ed",
+        "injur(?:ed|ing)",
+        "injuries|casualties",
+    ),
     "missing": ("missing|unaccounted", "(?!)", "(?!)"),
     "evacuated": ("evacuated", "evacuat(?:ed|ing)|evacuation of", "evacuees"),
 }
@@ -62,8 +67,11 @@ def read_losses(account: Account) -> Iterator[LossFinding]:
     totals: dict[LossKind, float] = {}
     for sentence in account.plain.sentences:
         reader = _chinese if is_chinese(sentence.of(account.text)) else _english
+        told: dict[LossKind, Stamp | None] = {}
         for kind, amount, position in reader(account, sentence):
-            if _ADDS.search(account.text, *account.plain.clause_at(position)):
+            is_listed = told.get(kind) == account.stamp_for(position) and kind in told and reader is _english
+            told[kind] = account.stamp_for(position)
+            if is_listed or _ADDS.search(account.text, *account.plain.clause_at(position)):
                 if kind not in totals:
                     continue  # "two more" than a figure that another source gave
                 amount += totals[kind]
