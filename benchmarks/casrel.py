@@ -17,6 +17,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,10 @@ from ml.extraction.rules import extract_triples
 from ml.extraction.triples import Triple
 
 VARIANTS: dict[str, dict[str, Any]] = {
-    "plain CasRel": {"uses_words": False},
-    "CasRel with jieba's words": {"uses_lexicon": False},
     "OSS-CasRel": {},
+    "plain CasRel": {"uses_words": False},
+    "no lexicon": {"uses_lexicon": False},
+    "rule labels only": {},
 }
 
 
@@ -52,7 +54,7 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("paths", type=Path, nargs=2)
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--save", type=Path)
-    parser.add_argument("--only", choices=VARIANTS, help="one variant of the table")
+    parser.add_argument("--only", action="append", choices=VARIANTS, help="a row of the table")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=JSON", help="change the quick preset")
     options = parser.parse_args(arguments)
     changes = {name: json.loads(value) for name, value in (change.split("=") for change in options.set)}
@@ -119,12 +121,11 @@ def _table(rows: list[dict[str, Any]], plans: Path, recipe: Recipe, options: arg
     by_rules = extract_all([example.text for example in tested], [None] * len(tested), None)
     record("rules", by_rules)
     cache: Cache = {}
-    runs = [(name, seed, [*ruled, *labelled]) for seed in range(options.seeds) for name in VARIANTS]
-    runs = [run for run in runs if options.only in (None, run[0])]
-    for name, seed, examples in [*runs, *([] if options.only else [("OSS-CasRel, rule labels only", 0, ruled)])]:
+    for seed, name in product(range(options.seeds), options.only or VARIANTS):
         torch.manual_seed(seed)
-        variant = replace(recipe, **VARIANTS.get(name, {}))
-        tagger = untrained(variant, RELATIONS, lexicon)
+        variant = replace(recipe, **VARIANTS[name])
+        examples, words = (ruled, built_in_words()) if name == "rule labels only" else ([*ruled, *labelled], lexicon)
+        tagger = untrained(variant, RELATIONS, words)
         # The test passages are only answered: no choice is made on their scores.
         links = train(tagger, examples, [*validation, *tested], variant, seed=seed, cache=cache).validation_links
         print(f"validation {f1_of(links[: len(validation)], validation):.3f}", end="; ")
@@ -157,7 +158,9 @@ def _speed(examples: Sequence[Example], path: Path) -> None:
 
     exact, quantised = load_tagger(path, quantised=False), load_tagger(path)
     # Only timed, so its upper layers need no training.
-    deep = CasRel(BertConfig(**exact.description.bert | {"num_hidden_layers": 12}), len(exact.description.relations))
+    deep = CasRel(
+        BertConfig.from_dict(exact.description.bert | {"num_hidden_layers": 12}), len(exact.description.relations)
+    )
     deep.load_state_dict(exact.network.state_dict(), strict=False)
     singly, texts = [[sentence] for sentence in sentences], [example.text for example in examples]
     print(f"12 layers, fp32, one at a time: {rate(Tagger(deep, exact.description), singly):.1f} a second")

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import TextField
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
@@ -21,8 +23,10 @@ def approved_mentions(scope: Scope, with_shared: bool = True) -> list[tuple[str,
     found = set()
     for end in ("subject", "object"):
         word, concept = (Cast(KT(f"content__{end}__{key}"), TextField()) for key in ("text", "concept"))
-        named = approved.annotate(word=word, concept=concept).filter(concept__in=NAMING_CONCEPTS)
-        found |= set(named.values_list("word", "concept", "document__sha256").distinct())
+        named: Any = approved.annotate(word=word, concept=concept)
+        found |= set(
+            named.filter(concept__in=NAMING_CONCEPTS).values_list("word", "concept", "document__sha256").distinct()
+        )
     return sorted((word, concept, group_of(sha256)) for word, concept, sha256 in found)
 
 

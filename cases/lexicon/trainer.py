@@ -138,7 +138,6 @@ class CasrelTrainer(Trainer):
         session.facts.update(
             {
                 translatable("Device"): device(),
-                translatable("Base model"): recipe.base_model,
                 translatable("Words in the lexicon"): len(tagger.description.lexicon),
                 translatable("Passages labelled by the rules"): sum(not example.reviewed for example in examples),
                 translatable("Triples too far apart to learn from"): trained.out_of_reach,

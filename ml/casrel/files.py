@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -37,9 +38,10 @@ def untrained(recipe: Recipe, relations: Sequence[str], lexicon: Mapping[str, Co
     try:
         config = BertConfig.from_pretrained(recipe.base_model)
         config.num_hidden_layers = min(config.num_hidden_layers, recipe.layers)
-        base, loading = BertModel.from_pretrained(
+        loaded: Any = BertModel.from_pretrained(
             recipe.base_model, config=config, use_safetensors=True, add_pooling_layer=False, output_loading_info=True
         )
+        base, loading = loaded
         numbers = BertTokenizer.from_pretrained(recipe.base_model).get_vocab()
         if loading["missing_keys"] or "风" not in numbers:
             raise ValueError("not a Chinese BERT")

@@ -15,6 +15,7 @@ from ml.extraction.rules import extract_triples
 
 VALIDATION_SHARE = 0.2
 FEWEST_DOCUMENTS = 2  # a word from one document would only teach the tagger to recognise that document
+SHORTEST_NAME = 3  # 地震 and 应急 name bodies in a list, but are everyday words elsewhere
 NAMING_CONCEPTS = (Concept.ORGANISATION, Concept.POST, Concept.PLACE, Concept.EVENT, Concept.LEVEL, Concept.PLAN)
 _LENGTHS = range(12, 400)
 _KEPT_IF_EMPTY = 0.3  # most paragraphs state nothing
@@ -53,7 +54,7 @@ def grown_words(mentions: Iterable[tuple[str, str, str]]) -> dict[str, Concept]:
     """From (word, concept, document): the names that several documents share, each with its commonest concept."""
     documents = defaultdict(set)
     for word, concept, document in mentions:
-        if concept in NAMING_CONCEPTS and 1 < len(word) <= LONGEST_WORD:
+        if concept in NAMING_CONCEPTS and SHORTEST_NAME <= len(word) <= LONGEST_WORD:
             documents[word, concept].add(document)
     shared = sorted((len(groups), *key) for key, groups in documents.items() if len(groups) >= FEWEST_DOCUMENTS)
     return {word: Concept(concept) for _, word, concept in shared}

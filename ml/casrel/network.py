@@ -73,7 +73,7 @@ class CasRel(nn.Module):
         bands = torch.bucketize(away, torch.tensor(_REACHES, device=mask.device))
         seen = self.around_subject(states[rows] + summary[:, None] + self.distance(bands), mask[rows])
         logits: Tensor = self.object_taggers(self.dropout(seen))
-        return logits.unflatten(-1, (-1, 2))
+        return logits.view(*logits.shape[:2], -1, 2)
 
 
 def _through(layers: Iterable[nn.Module], hidden: Tensor, mask: Tensor) -> Tensor:
