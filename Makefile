@@ -5,12 +5,14 @@ BIN := .venv/bin
 
 setup: .venv/installed
 
-# Compiled ahead, or every process would do it again wherever Python may not write bytecode.
+# Compiled ahead, or every process would do it again wherever Python may not write bytecode. So is the
+# simulator, which would keep the first forecast waiting for half a minute.
 .venv/installed: pyproject.toml requirements.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
 	$(BIN)/python -m compileall -q portal cases graphs ml
+	$(BIN)/python -c "from ml.port.advice import warm_up; warm_up()"
 	touch $@
 
 run: setup

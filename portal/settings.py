@@ -18,7 +18,8 @@ DATA_FOLDER = data_folder()
 SECRET_KEY = env.str("BREAKWATER_SECRET_KEY", default="") or secret_key(DATA_FOLDER)
 DEBUG = env.bool("BREAKWATER_DEBUG", default=False)
 ALLOWED_HOSTS = env.list("BREAKWATER_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
-os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_FOLDER / "cache" / "numba"))
+if not os.access(PROJECT / "ml", os.W_OK):  # numba keeps the compiled simulator beside its source if it can
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(DATA_FOLDER / "cache" / "numba"))
 
 INSTALLED_APPS = [
     "portal",

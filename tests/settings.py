@@ -4,13 +4,10 @@ import atexit
 import os
 import shutil
 import tempfile
-from pathlib import Path
 
 scratch = tempfile.mkdtemp(prefix="breakwater-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ["BREAKWATER_DATA"] = scratch
-# Compiled simulator code outlives the run, which saves its compile time on the next.
-os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(__file__).parent.parent / ".pytest_cache" / "numba"))
 
 from portal.settings import *  # noqa: E402, F403
 
