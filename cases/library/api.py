@@ -184,6 +184,7 @@ class PlanViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSet
     def replace(self, request: Request, pk: str) -> Response:
         """Confirm that this plan replaces an earlier edition."""
         newer = self.get_object()
+        check_may_decide(self.actor, newer)
         older = get_object_or_404(self.get_queryset(), pk=self._given(EarlierEditionSerializer)["older"])
         plan_replace(actor=self.actor, newer=newer, older=older)
         return self._answer()
