@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -39,8 +40,9 @@ def plan_picture(
     image = Image.new("RGB", size, PAPER)
     pen, large, small = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(50), ImageFont.load_default(30)
 
-    def pixels(points: Floats | Sequence[str]) -> list[float]:
-        return list((np.asarray(points, dtype=float) * scale + offset).ravel().tolist())
+    def pixels(points: Floats | Sequence[str]) -> Any:
+        """x, y, x, y and so on, as Pillow takes one point or many."""
+        return (np.asarray(points, dtype=float) * scale + offset).ravel().tolist()
 
     def shape(path: str, fill: str | None, outline: str | None = None, line_width: int = 2) -> None:
         rings = _rings(path)
@@ -55,7 +57,7 @@ def plan_picture(
         shape(drawn.path, colours[drawn.facility.id], None if drawn.facility.kind is Kind.ROAD else PAPER)
     for drawn in drawing.facilities:
         if drawn.facility.kind is not Kind.ROAD and drawn.caption.isascii() and drawn.caption.isprintable():
-            room = np.ptp(np.vstack(_rings(drawn.path) or [[0, 0]]), axis=0) * scale
+            room = np.ptp(np.vstack(_rings(drawn.path) or [np.zeros((1, 2))]), axis=0) * scale
             if room[0] > small.getlength(drawn.caption) and room[1] > 30:
                 pen.text(
                     pixels(drawn.centre.split()), drawn.caption, INK, small, "mm", stroke_width=2, stroke_fill=PAPER
@@ -70,9 +72,9 @@ def plan_picture(
 
     metres = max(m for m in (10, 20, 50, 100, 200, 500, 1000, 2000, 5000) if m == 10 or m * scale < WIDTH / 6)
     pen.line([40, size[1] - 30, 40 + metres * scale, size[1] - 30], INK, 8)
-    pen.text([40, size[1] - 40], f"{metres:,} m", INK, large, "ld", stroke_width=6, stroke_fill=PAPER)
+    pen.text((40, size[1] - 40), f"{metres:,} m", INK, large, "ld", stroke_width=6, stroke_fill=PAPER)
     pen.regular_polygon((WIDTH - 70, 60, 30), 3, fill=INK)
-    pen.text([WIDTH - 70, 85], "N", INK, large, "ma")
+    pen.text((WIDTH - 70, 85), "N", INK, large, "ma")
     file = io.BytesIO()
     image.reduce(2).save(file, "PNG")
     return file.getvalue()

@@ -119,7 +119,7 @@ def _csv_chunks(tables: Sequence[Table], language: str | None, zone: tzinfo) -> 
     writer = csv.writer(text)
     with translation.override(language), timezone.override(zone):
         for number, table in enumerate(tables):
-            title = [[]] * bool(number) + [[table.title]] * (len(tables) > 1)
+            title: list[list[str]] = [[]] * bool(number) + [[table.title]] * (len(tables) > 1)
             for row in chain(title, [table.columns], table.rows):
                 writer.writerow([f"'{x}" if isinstance(x, str) and FORMULA.match(x) else x for x in map(cell, row)])
                 if text.tell() > CHUNK_CHARACTERS:

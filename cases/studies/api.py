@@ -87,7 +87,7 @@ class StudyViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedViewSe
 
 
 class PlaybookViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, OwnedViewSet):
-    queryset = Playbook.objects.select_related("terminal").defer("terminal__layout", "terminal__previous_layout")
+    queryset = Playbook.objects.with_terminal()
     serializer_class = PlaybookSerializer
     filterset_class = TerminalFilter
 

@@ -7,6 +7,16 @@ from portal.fields import CompactJSON
 from portal.jobs.models import Job
 
 
+class StudyQuerySet(OwnedQuerySet["Study"]):
+    def for_listing(self) -> "StudyQuerySet":
+        return self.defer("layout", "result").select_related("job", "filed_by")
+
+
+class PlaybookQuerySet(OwnedQuerySet["Playbook"]):
+    def with_terminal(self) -> "PlaybookQuerySet":
+        return self.select_related("terminal").defer("terminal__layout", "terminal__previous_layout")
+
+
 class Study(Owned):
     terminal = models.ForeignKey(Terminal, models.SET_NULL, null=True, blank=True, related_name="studies")
     terminal_name = models.CharField(max_length=200)
@@ -19,7 +29,7 @@ class Study(Owned):
     job = models.OneToOneField(Job, models.PROTECT, related_name="+", null=True)
     result = models.JSONField(null=True, blank=True, encoder=CompactJSON)  # an ml.port.studies.results.StudyResult
 
-    objects = OwnedQuerySet["Study"].as_manager()
+    objects = StudyQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
@@ -40,7 +50,7 @@ class Playbook(Owned):
     design = models.JSONField(encoder=CompactJSON)  # without the regulator's figures
     plays = models.JSONField(encoder=CompactJSON)  # each an ml.port.studies.results.Play
 
-    objects = OwnedQuerySet["Playbook"].as_manager()
+    objects = PlaybookQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

@@ -84,7 +84,7 @@ def inputs(design: Design) -> Findings:
         (_("What happens"), cargo_text(design)),
         (_("Where it catches fire"), design.facility or random),
         (_("Wind from (°)"), random if design.wind_from_deg is None else design.wind_from_deg),
-        *((FIELDS[name], level_of(value)) for name, value in design.baseline._asdict().items()),  # type: ignore[arg-type]
+        *((FIELDS[name], level_of(value)) for name, value in design.baseline._asdict().items()),
     ]
     if design.throughput:
         guess = _("%(value)s (assumed)") % {"value": f"{ASSUMED_IGNITION_CHANCE:.5f}"}

@@ -27,7 +27,7 @@ from portal.web.wording import say
 
 @require_safe
 def study_list(request: SignedInRequest) -> HttpResponseBase:
-    studies = Study.objects.for_user(request.user).defer("layout", "result").select_related("job", "filed_by")
+    studies = Study.objects.for_user(request.user).for_listing()
 
     def described(study: Study) -> tuple[Study, str, str]:
         design = Design.model_validate(study.design)

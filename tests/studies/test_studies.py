@@ -125,7 +125,8 @@ def test_a_changed_terminal_outdates_its_playbook(study, regulator, administrato
 def test_the_api_runs_a_study(terminal, operator, outsider, api_as, worked):
     api, question = api_as(operator), {"terminal": terminal.pk, "design": SMALL}
     assert api_as(outsider).post("/api/studies/", question).status_code == 400
-    assert "facility" in api.post("/api/studies/", question | {"design": {"facility": "nowhere"}}).json()["detail"]
+    for field, value in (("facility", "nowhere"), ("un", "9999")):
+        assert api.post("/api/studies/", question | {"design": {field: value}}).json()["detail"].startswith(field)
     address = f"/api/studies/{worked(lambda: api.post('/api/studies/', question)).json()['id']}/"
     answer = api.get(address).json()
     assert (answer["status"], len(answer["result"]["experiments"])) == ("done", 4)

@@ -14,8 +14,7 @@ register = template.Library()
 
 
 def _playbook(user: User, terminal_id: int | None) -> Playbook | None:
-    playbooks = Playbook.objects.for_user(user).select_related("terminal")
-    return playbooks.defer("terminal__layout", "terminal__previous_layout").filter(terminal=terminal_id).first()
+    return Playbook.objects.for_user(user).with_terminal().filter(terminal=terminal_id).first()
 
 
 @register.simple_tag

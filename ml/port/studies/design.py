@@ -100,7 +100,7 @@ class Design(Part):
 
     hours: Annotated[int, _within("hours")] = 24
     incidents: Annotated[int, _within("incidents")] = 30
-    runs: Annotated[int, _within("runs")] = 24  # of each incident in each condition
+    runs: Annotated[int, _within("runs")] = 16  # of each incident in each condition
     seed: Annotated[int, _within("seed")] = 1
 
     @property
@@ -162,7 +162,7 @@ def _explain(problem: Mapping[str, Any]) -> InputError:
     if problem["type"] == "extra_forbidden":
         return InputError("A study has no field called %(field)s.", field=field)
     if field in RANGES:
-        limits = {"field": field, "low": RANGES[field][0], "high": RANGES[field][1]}
+        limits: dict[str, str | float] = {"field": field, "low": RANGES[field][0], "high": RANGES[field][1]}
         if field in AXES:
             return InputError(
                 "%(field)s must be 1 to %(most)s numbers, each from %(low)s to %(high)s.", most=MOST_VALUES, **limits

@@ -1,6 +1,6 @@
 """Runs a study in the simulator and sums it up. I incidents, T hours. Importing this loads numba."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Mapping
 from itertools import combinations
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from ml.port.results import STRATEGIES, Strategy
 from ml.port.scenario import MAX_HOURS
 from ml.port.simulator.incident import build_incident
 from ml.port.simulator.links import Terrain, terrain_of
-from ml.port.simulator.runs import simulate
+from ml.port.simulator.runs import in_parallel, simulate
 from ml.port.strategies import ranks
 from ml.port.studies import paper, risk
 from ml.port.studies.bootstrap import Bootstrap, clear_change, estimate, ranking
@@ -69,13 +69,14 @@ def _play(
     groups = defaultdict(list)
     for trial, hours in horizons.items():
         groups[trial.condition._replace(strategy="none"), trial.weighting, hours].append(trial)
-    curves = {}
-    for (condition, weighting, hours), trials in groups.items():
-        incident = build_incident(terrain, draw.scenario(design, condition, weighting, hours), goods)
-        orders = [ranks(incident, trial.condition.strategy) for trial in trials]
-        for trial, outcome in zip(trials, simulate(incident, orders, runs=design.runs, detailed=0), strict=True):
-            curves[trial] = outcome.s.mean(axis=0)
-    return curves
+
+    def play(key: tuple[Condition, Weighting, int]) -> dict[Trial, Floats]:
+        incident = build_incident(terrain, draw.scenario(design, *key), goods)
+        orders = [ranks(incident, trial.condition.strategy) for trial in groups[key]]
+        outcomes = simulate(incident, orders, runs=design.runs, detailed=0)
+        return {trial: outcome.s.mean(axis=0) for trial, outcome in zip(groups[key], outcomes, strict=True)}
+
+    return dict(ChainMap(*in_parallel(play, groups)))
 
 
 def summarise(design: Design, curves: Mapping[Trial, Floats], origins: list[str]) -> StudyResult:
