@@ -23,6 +23,7 @@ def fill_new_columns(apps: Any, schema_editor: Any) -> None:
                 [(content["relation"], wording_digest(content), key) for content, key in contents],
             )
         last = triples[-1].pk
+    schema_editor.connection.check_constraints()  # or PostgreSQL refuses to build the indexes that come after
 
 
 class Migration(migrations.Migration):
