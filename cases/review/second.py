@@ -60,10 +60,10 @@ def _substance(content: Any) -> Any:
 @transaction.atomic
 def second_review_undo(*, actor: User, review: SecondReview) -> None:
     check_may_give_second_review(actor, review)
-    Proposal.objects.select_for_update().get(pk=review.proposal_id)
+    proposal = Proposal.objects.select_for_update().get(pk=review.proposal_id)
     recent = SecondReview.objects.filter(
         pk=review.pk, decided_by=actor, settled_at=None, decided_at__gt=timezone.now() - UNDO_WITHIN
-    )
+    ).exclude(created_at__lt=proposal.changed_at or review.created_at)  # the first decision must still stand
     blank = {"status": Status.PENDING, "content": None, "reason": "", "decided_by": None, "decided_at": None}
     if not recent.update(outcome=Outcome.WAITING, **blank):
         raise Conflict("You can undo only your own second review, within five minutes and before it is adjudicated.")

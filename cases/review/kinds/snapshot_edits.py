@@ -129,15 +129,16 @@ def _checked(
     before: Snapshot, readings: dict[Key, Reading[Any]], layout: Layout | None, others: list[Snapshot]
 ) -> Snapshot:
     on_site = [FacilityState(id=it.id, name=it.name, kind=it.kind) for it in layout.facilities] if layout else []
+    like = [Snapshot(hour=0, facilities=on_site), *others, before]
     try:
-        after = with_values(before.hour, readings, like=[Snapshot(hour=0, facilities=on_site), *others, before])
+        after = with_values(before.hour, readings, like)
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(str(part) for part in problem["loc"] if isinstance(part, str) and part != "value")
         raise InputError("%(field)s is not valid: %(cause)s", field=field, cause=problem["msg"]) from None
     except (AttributeError, TypeError):  # a key that leads into the middle of the snapshot's structure
         raise InputError("A snapshot has no such value.") from None
-    known = {state.id for hour in (*others, before) for state in hour.facilities} | {state.id for state in on_site}
+    known = {state.id for hour in like for state in hour.facilities}
     for state in after.facilities:
         if state.id not in known:
             raise InputError("The layout has no facility “%(id)s”.", id=state.id)
