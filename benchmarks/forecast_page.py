@@ -20,7 +20,7 @@ from playwright.sync_api import Page, sync_playwright
 from ml.port.layouts.sources import write_geojson
 from ml.port.layouts.synthetic import synthetic_terminal
 
-CLICKS = 7
+CLICKS = 5
 # The time from the click until the frame after the curves were put on the page, in milliseconds.
 CLICK_TO_CHART = """button => new Promise(done => {
     const start = performance.now();
@@ -33,7 +33,6 @@ CLICK_TO_CHART = """button => new Promise(done => {
 CASES: dict[str, tuple[dict[str, str], bool]] = {
     "24 hours": ({}, True),
     "24 hours, while a schedule is being searched": ({}, False),
-    "24 hours, other crews": ({"fire_engine": "5"}, True),
     "24 hours, closure order (simulator)": ({"closures-radius_m": "300"}, True),
     "7 days (simulator)": ({"hours": "168"}, True),
 }

@@ -1,5 +1,6 @@
 """The figures of a forecast's page, as Plotly's plain JSON."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +16,8 @@ from ml.port.metrics import RECOVERED
 from portal.web.charts import chart_text
 
 Figure = dict[str, Any]
-ROW_PX = 34
 LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
-MARKERS = {Status.APPROVED: ("circle", "var(--text)"), Status.PENDING: ("diamond-open", "var(--warn)")}
+MARKERS = {Status.APPROVED: ("", "var(--text)"), Status.PENDING: ("-open", "var(--warn)")}
 
 
 def curves_figure(result: results.Forecast, sightings: Sequence[Sighting] = ()) -> Figure:
@@ -37,7 +37,7 @@ def curves_figure(result: results.Forecast, sightings: Sequence[Sighting] = ()) 
                 "legendgroup": key,
             }
         )
-    figure = _function_figure(bands + lines + _observed(sightings))
+    figure = _function_figure(bands + lines + _observed(sightings, len(result.strategies["none"].s) - 1))
     if result.restarted_at_h is not None:
         figure["layout"]["shapes"].append(_period(0, result.restarted_at_h, "var(--muted)", gettext("Past")))
     return figure
@@ -74,6 +74,7 @@ def schedule_figure(stored: Stored) -> Figure:
             "x": [end - start for _job, start, end in spans],
             "hovertext": [f"{chart_text(stored.place(job.facility))}<br>{a:.1f}–{b:.1f} h" for job, a, b in spans],
             "hoverinfo": "text+name",
+            "customdata": [[job.crew, job.facility, math.ceil(job.depart_h)] for job, _start, _end in spans],  # to pin
             "marker": {"color": colour, "line": {"color": "var(--surface)", "width": 1}},
         }
 
@@ -96,12 +97,11 @@ def schedule_figure(stored: Stored) -> Figure:
     return {
         "data": [trace for trace in data if trace["x"]],
         "layout": {
-            "height": 130 + ROW_PX * len(crews),
             "barmode": "overlay",
             "bargap": 0.25,
             "uniformtext": {"mode": "hide", "minsize": 10},
             "xaxis": _hours_axis(stored.scenario.hours) | {"showgrid": True},
-            "yaxis": {"type": "category", "categoryarray": crews[::-1], "ticklabelstandoff": 6},
+            "yaxis": {"type": "category", "categoryarray": crews[::-1], "ticklabelstandoff": 6, "dtick": 1},
             "shapes": [_period(0, waiting, "var(--warn)", gettext("Stand-off"))] if waiting else [],
             "legend": LEGEND_BELOW,
             "dragmode": False,
@@ -109,18 +109,27 @@ def schedule_figure(stored: Stored) -> Figure:
     }
 
 
-def _observed(sightings: Sequence[Sighting]) -> list[Figure]:
+def _observed(sightings: Sequence[Sighting], last_hour: int) -> list[Figure]:
+    """Filled once approved. One that gives no figure sits on the top edge, so that it passes for none."""
+
+    def symbol(seen: Sighting) -> str:
+        return "triangle-down" if seen.s is None else "x" if seen.is_inferred else "circle"
+
     traces = []
-    for status, (symbol, colour) in MARKERS.items():
-        if points := [seen for seen in sightings if seen.proposal.status == status and seen.s is not None]:
+    for status, (fill, colour) in MARKERS.items():
+        if points := [one for one in sightings if one.proposal.status == status and one.snapshot.hour <= last_hour]:
+            marker = {"color": colour, "size": 11, "line": {"width": 2, "color": colour}}
             traces.append(
                 {
-                    "name": chart_text(gettext("Observed: %(status)s") % {"status": status.label}),
+                    "name": chart_text(gettext("Observations: %(status)s") % {"status": status.label}),
                     "x": [seen.snapshot.hour for seen in points],
-                    "y": [seen.s for seen in points],
+                    "y": [1 if seen.s is None else seen.s for seen in points],
                     "mode": "markers",
-                    "marker": {"symbol": symbol, "color": colour, "size": 11, "line": {"width": 2, "color": colour}},
-                    "hovertemplate": "%{y:.1%}",
+                    "marker": marker | {"symbol": [symbol(seen) + fill for seen in points]},
+                    "hovertext": [
+                        "<br>".join(map(chart_text, [str(status.label), *seen.phrases[:3]])) for seen in points
+                    ],
+                    "hoverinfo": "text",
                     "cliponaxis": False,
                 }
             )
@@ -164,7 +173,7 @@ def _function_figure(data: list[Figure]) -> Figure:
                 "ticklabelstandoff": 6,
                 "range": [max(-0.01, min(RECOVERED, *values) - 0.04), max(values) + 0.005],
             },
-            "shapes": [threshold | {"line": {"color": "var(--line-strong)", "width": 1.5}, "layer": "below"}],
+            "shapes": [threshold | {"line": {"color": "var(--muted)", "width": 1.5}}],
             "legend": LEGEND_BELOW,
             "hovermode": "x unified",
             "dragmode": False,  # so that a finger on the chart scrolls the page

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cases.forecasts.charts import curves_figure, schedule_figure
 from cases.forecasts.models import Engine
 from cases.forecasts.schedule import crew_orders, first_jobs
-from cases.forecasts.sightings import Sighting, describe, sightings_of
+from cases.forecasts.sightings import Sighting, sightings_of
 from cases.forecasts.stored import Stored
 from cases.forecasts.wording import CAUSES, STRATEGIES, Strategy, recovery_label, recovery_text, with_labels
 from cases.forecasts.zones import flooding, zones_of
@@ -39,7 +39,7 @@ def report(stored: Stored) -> dict[str, Any]:
         "result": result,
         "engine": Engine(result.engine).label,
         "figure": curves_figure(result, sightings),
-        "layout_notes": stored.layout.notes,
+        "notes": [with_labels(notice) for notice in (*result.notices, *stored.layout.notes)],
         **dangers(stored),
         **_verdict(result),
         **_schedule(stored),
@@ -124,7 +124,7 @@ def _evidence(stored: Stored, sightings: list[Sighting]) -> dict[str, Any]:
         seen.proposal.pk for seen in sightings if seen.is_used and seen.proposal.status == Status.APPROVED
     }
     return {
-        "sightings": [(seen, describe(stored, seen.snapshot)) for seen in sightings],
+        "sightings": sightings,
         "used_count": len(used),
         "unreviewed_hours": sorted(
             {row.snapshot["hour"] for row in unreviewed if row.proposal_id not in approved_since}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from cases.forecasts.prefill import hour_zero
 from cases.forecasts.stored import Stored
 from cases.forecasts.wording import ACTIONS, crew_label
+from cases.forecasts.zones import inside_stand_off
 from ml.port import results
 from ml.port.layouts.layout import CREW_LABELS
 
@@ -20,6 +21,7 @@ class Line(NamedTuple):
     is_assumed: bool  # the facility was not surveyed
     action: Any
     departs_at: datetime | None  # by the clock, if the event's time is known
+    needs_all_clear: bool  # the facility is inside the stand-off
 
 
 class CrewOrders(NamedTuple):
@@ -31,13 +33,12 @@ def crew_orders(stored: Stored) -> list[CrewOrders]:
     """Each crew that has work. Empty until the schedule has been worked out."""
     if (optimised := stored.result.strategies.get(results.OPTIMISED)) is None:
         return []
-    start = hour_zero(stored.forecast.incident)
+    start, inside = hour_zero(stored.forecast.incident), inside_stand_off(stored)
 
     def line(job: results.Assignment) -> Line:
         clock = start + timedelta(hours=job.depart_h) if start else None
-        return Line(
-            job, stored.place(job.facility), stored.facilities[job.facility].assumed, ACTIONS[job.action], clock
-        )
+        place, is_assumed = stored.place(job.facility), stored.facilities[job.facility].assumed
+        return Line(job, place, is_assumed, ACTIONS[job.action], clock, job.facility in inside)
 
     by_crew = groupby(optimised.schedule, attrgetter("crew"))
     return [CrewOrders(crew_label(crew), [line(job) for job in jobs]) for crew, jobs in by_crew]

@@ -22,8 +22,14 @@ from ml.port.snapshots import FacilityState, Snapshot, observations
 class Sighting(NamedTuple):
     proposal: Proposal
     snapshot: Snapshot
-    is_used: bool = False  # the forecast restarted from it, just as it now stands
-    s: float | None = None  # with the facilities that nobody saw as forecast; None if no function was seen
+    is_used: bool  # the forecast restarted from it, just as it now stands
+    s: float | None  # with the facilities that nobody saw as forecast; None if it gives no facility's function
+    phrases: list[str]
+
+    @property
+    def is_inferred(self) -> bool:
+        functions = [state.function() for state in self.snapshot.facilities]
+        return any(function and function.basis == "inferred" for function in functions)
 
 
 def snapshots_of(
@@ -49,12 +55,12 @@ def sightings_of(stored: Stored) -> list[Sighting]:
     used = {row.proposal_id: snapshot for row, snapshot in zip(forecast.used.all(), stored.snapshots, strict=True)}
     points = _functions(stored, [snapshot for _proposal, snapshot in found])
     return [
-        Sighting(proposal, snapshot, used.get(proposal.pk) == snapshot, s)
+        Sighting(proposal, snapshot, used.get(proposal.pk) == snapshot, s, _describe(stored, snapshot))
         for (proposal, snapshot), s in zip(found, points, strict=True)
     ]
 
 
-def describe(stored: Stored, snapshot: Snapshot) -> list[str]:
+def _describe(stored: Stored, snapshot: Snapshot) -> list[str]:
     """What in a snapshot bears on a forecast, a phrase each."""
     phrases = [_facility_phrase(stored, state) for state in snapshot.facilities if state.status or state.function()]
     weather = snapshot.environment

@@ -9,7 +9,7 @@ from cases.forecasts.comparison import comparison
 from cases.forecasts.inputs import SOURCES, inputs_of, orders_of
 from cases.forecasts.models import Forecast
 from cases.forecasts.schedule import crew_orders
-from cases.forecasts.sightings import describe, sightings_of
+from cases.forecasts.sightings import sightings_of
 from cases.forecasts.stored import Stored
 from cases.forecasts.wording import CAUSES, STRATEGIES, recovery_label
 from graphs.proposals.models import Status
@@ -64,18 +64,13 @@ def _facilities(forecast: Forecast) -> Table:
 
 def _schedule(forecast: Forecast) -> Table:
     columns = [_("Crew"), _("Facility"), _("Job"), _("Sets out (h)"), _("Starts (h)"), _("Ends (h)")]
-    rows = [
-        (
-            crew.label,
-            place,
-            action,
-            *(round(x, 2) for x in (job.depart_h, job.start_h, job.end_h, job.chance)),
-            job.pinned,
-        )
-        for crew in crew_orders(Stored(forecast))
-        for job, place, _is_assumed, action, _clock in crew.lines
-    ]
-    return Table(_("Crew schedule"), [*columns, _("Chance that it is needed"), _("Pinned")], rows)
+    columns += [_("Chance that it is needed"), _("Pinned"), _("Only after the all-clear")]
+    rows = []
+    for crew in crew_orders(Stored(forecast)):
+        for line in crew.lines:
+            figures = [round(x, 2) for x in (line.job.depart_h, line.job.start_h, line.job.end_h, line.job.chance)]
+            rows.append((crew.label, line.place, line.action, *figures, line.job.pinned, line.needs_all_clear))
+    return Table(_("Crew schedule"), columns, rows)
 
 
 def _paths(forecast: Forecast) -> Table:
@@ -95,10 +90,9 @@ def _protection(forecast: Forecast) -> Table:
 
 
 def _observations(forecast: Forecast) -> Table:
-    stored = Stored(forecast)
     rows = [
-        (snapshot.hour, "; ".join(describe(stored, snapshot)), s, Status(proposal.status).label, is_used)
-        for proposal, snapshot, is_used, s in sightings_of(stored)
+        (snapshot.hour, "; ".join(phrases), s, Status(proposal.status).label, is_used)
+        for proposal, snapshot, is_used, s, phrases in sightings_of(Stored(forecast))
     ]
     columns = [_("Hour"), _("What was seen"), "S(t)", _("Review"), _("Used by this forecast")]
     return Table(_("Observations"), columns, rows)

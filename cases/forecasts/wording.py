@@ -38,7 +38,7 @@ CAUSES = {
     "cargo": _("the burning cargo"),
     "blast": _("the blast"),
     "storm": _("the storm"),
-    "observed": _("seen damaged"),
+    "observed": _("already hit"),
     "fire": _("fire spreads"),
     "spill": _("a spill drifts"),
     "dependency": _("supply is cut"),

@@ -12,6 +12,9 @@ from cases.forecasts.stored import Stored
 from cases.terminals.drawing import Drawing, svg_paths
 from ml.port.layouts.graph import ASSUMED_GROUND_M
 from ml.port.layouts.layout import AFLOAT, Layout
+from ml.port.layouts.site import site_of
+
+SMALLEST_LABELLED = 0.2  # of the cordon; a smaller ring's label would cover the origin
 
 
 class Zone(NamedTuple):
@@ -21,6 +24,7 @@ class Zone(NamedTuple):
     path: str
     x: str  # where its distance is written
     y: str
+    has_room: bool
 
 
 def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
@@ -32,7 +36,15 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
 
     def zone(style: str, label: str, metres: float, shape: shapely.Geometry, bearing: float) -> Zone:
         east, north = x + metres * math.sin(math.radians(bearing)), y + metres * math.cos(math.radians(bearing))
-        return Zone(style, label, metres, svg_paths(np.array([shape]))[0], f"{east:.0f}", f"{-north:.0f}")
+        return Zone(
+            style,
+            label,
+            metres,
+            svg_paths(np.array([shape]))[0],
+            f"{east:.0f}",
+            f"{-north:.0f}",
+            metres >= SMALLEST_LABELLED * safety.cordon_m,
+        )
 
     zones = []
     if reach := safety.downwind_m:
@@ -42,13 +54,22 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
         swept = shapely.union_all([affinity.rotate(southward, -wind, origin=(x, y)) for wind in sorted(set(winds))])
         zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[0] + 180))
     for style, label, radius, bearing in (
-        ("cordon", gettext("Cordon"), safety.cordon_m, 0),
-        ("stand-off", gettext("Crews' stand-off"), safety.stand_off_m, 180),
+        ("cordon", gettext("Cordon"), safety.cordon_m, 180),
+        ("stand-off", gettext("Crews' stand-off"), safety.stand_off_m, 0),
         ("isolation", gettext("Clear at once"), safety.isolation_m, 0),
     ):
         if radius and radius not in (drawn.metres for drawn in zones if drawn.style != "downwind"):
             zones.append(zone(style, label, radius, shapely.Point(x, y).buffer(radius, quad_segs=32), bearing))
     return zones
+
+
+def inside_stand_off(stored: Stored) -> set[str]:
+    """The ids of the facilities that no crew may go to before the all-clear."""
+    if stored.safety is None or stored.scenario.origin is None:
+        return set()
+    site = site_of(stored.layout.facilities)
+    gaps = site.gaps_from(site.locate(stored.scenario.origin))
+    return {f.id for f, gap in zip(stored.layout.facilities, gaps, strict=True) if gap < stored.safety.stand_off_m}
 
 
 def flooding(layout: Layout, level_m: float) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def test_from_a_terminal_to_a_forecast_by_a_retrained_model(browse_as):
     def forecast(version):
         operator.get_by_role("button", name="Run the forecast").click()
         expect(operator.locator(".page-head")).to_contain_text(version)
-        expect(operator.locator(".js-plotly-plot .legendtext")).to_have_count(4)
+        expect(operator.locator("#strategies .legendtext").nth(3)).to_have_text("Block the spread")
         for metric in ("PRL", "RT", "RA"):
             expect(operator.get_by_role("columnheader", name=re.compile(rf"\b{metric}\b"))).to_be_visible()
 

@@ -55,7 +55,7 @@ def test_a_pin_is_in_the_schedule_on_paper_and_in_every_export_and_repeats(with_
     assert "Fire engine 2 goes to Yard block B2" in shown.text
     assert sum(len(trace["x"]) for trace in shown.context["gantt"]["data"][1:]) == len(schedule)
     paper = page(pinned, "print/").text
-    assert paper.index("800 m") < paper.index("Pinned")
+    assert paper.index("800 m") < paper.index("Only after the all-clear") < paper.index("Pinned")
 
     rows = list(csv.reader(io.StringIO(page(pinned, "?export=csv&table=schedule").getvalue().decode("utf-8-sig"))))
     assert [float(row[4]) for row in rows[1:]] == [round(job["start_h"], 2) for job in schedule]
@@ -103,10 +103,10 @@ def test_an_observation_restarts_the_forecast_and_follows_its_review(forecast, a
     def markers(response):
         return [(trace["name"], trace["x"]) for trace in response.context["figure"]["data"] if "marker" in trace]
 
-    assert markers(shown := page(restarted)) == [("Observed: Awaiting review", [3])]
+    assert markers(shown := page(restarted)) == [("Observations: Awaiting review", [3])]
     assert "Not reviewed: hour 3" in shown.text
     proposal_approve(actor=regulator, proposal=proposal)
-    assert markers(shown := page(restarted)) == [("Observed: Approved", [3])]
+    assert markers(shown := page(restarted)) == [("Observations: Approved", [3])]
     assert "Not reviewed" not in shown.text
 
     on_approval = act(restarted, "restart")

@@ -43,5 +43,9 @@ def terminal(world):
 
 
 def forecast(world):
-    asked = {"on": world.terminal, "scenario": parse_scenario({"origin": SAMPLE_ORIGIN}), "incident": world.incident}
+    asked = {
+        "on": world.terminal,
+        "scenario": parse_scenario({"origin": SAMPLE_ORIGIN, "hours": 2}),
+        "incident": world.incident,
+    }
     return world.worked(lambda: forecast_create(organisation=world.company, actor=world.filer, optimise=False, **asked))

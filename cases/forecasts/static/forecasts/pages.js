@@ -1,8 +1,8 @@
 // The form and the result replace each other in place, so each is set up whenever it arrives.
 import { startForm } from "./form.js";
-import { startCordon, startSpread } from "./result.js";
+import { startCordon, startGantt, startSpread } from "./result.js";
 
-const PARTS = { scenario: startForm, cordon: startCordon, spread: startSpread };
+const PARTS = { scenario: startForm, cordon: startCordon, gantt: startGantt, spread: startSpread };
 const started = new WeakSet();
 
 function start() {
@@ -17,6 +17,7 @@ function start() {
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
   start();
   if (!detail.boosted) return;
+  for (const next of document.querySelectorAll(".rail [name=next]")) next.value = location.pathname + location.search; // after a change of language
   const refusal = document.querySelector("[aria-invalid=true], form .notice.error");
   if (refusal) refusal.scrollIntoView({ block: "center" });
   else window.scrollTo(0, 0);

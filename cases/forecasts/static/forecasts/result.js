@@ -1,4 +1,4 @@
-// The result page's two site plans: the cordon, and the spread by hour with its paths and the facilities to protect.
+// The result page: the cordon, the schedule's chart, and the spread by hour with its paths and what to protect.
 import { Plan, svgElement } from "../terminals/plan.js";
 
 const LISTED = 10;
@@ -13,7 +13,7 @@ export function startCordon(card) {
     const boxes = [...card.querySelectorAll(selector)].map((zone) => zone.getBBox());
     const [x, y] = ["x", "y"].map((side) => Math.min(...boxes.map((box) => box[side])));
     const [right, bottom] = [Math.max(...boxes.map((box) => box.x + box.width)), Math.max(...boxes.map((box) => box.y + box.height))];
-    return [x, y - 0.06 * (bottom - y), right - x, 1.06 * (bottom - y)]; // with room for the distance above
+    return [x, y, right - x, bottom - y];
   };
   plan.home = around(".zone:not(.downwind)");
   plan.fit();
@@ -23,6 +23,21 @@ export function startCordon(card) {
   });
   plan.showWind(parseFloat(card.dataset.wind));
   plan.onPick = (_, facility) => plan.select(facility);
+}
+
+// A click on a bar fills in the forms that pin that job or rule it out.
+export function startGantt(gantt) {
+  const chart = gantt.querySelector(".chart");
+  gantt.style.setProperty("--rows", gantt.dataset.rows);
+  const offer = ({ points: [{ customdata: [crew, facility, from_h] }] }) => {
+    for (const form of [byId("pins"), byId("exclusions")]) {
+      for (const [name, value] of Object.entries({ crew, facility, from_h })) form.elements[`${form.id}-${name}`].value = value;
+      form.closest("details").open = true;
+    }
+    byId("orders").scrollIntoView();
+  };
+  const listen = () => chart.on && (gantt.removeEventListener("pointerover", listen), chart.on("plotly_click", offer));
+  gantt.addEventListener("pointerover", listen); // by then it has been drawn
 }
 
 export function startSpread(section) {
