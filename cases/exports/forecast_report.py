@@ -156,7 +156,9 @@ class ForecastReport:
                     lines.append(Line(f"{name}: {edge}", hours, values, thin, in_legend=False))
         for status, marker, fill in ((Status.APPROVED, "circle", "#14232f"), (Status.PENDING, "diamond", "#f0c060")):
             seen = [
-                one for one, _words in self.page["sightings"] if one.proposal.status == status and one.s is not None
+                one
+                for one in self.page["sightings"]
+                if one.proposal.status == status and one.s is not None and not one.is_inferred
             ]
             look = {"type": marker, "size": 7, "fill": {"color": fill}, "border": {"color": "#14232f"}}
             name = _("Observed: %(status)s") % {"status": status.label}
