@@ -207,7 +207,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": distribution("breakwater").version,
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
-    "ENUM_NAME_OVERRIDES": {"ConceptEnum": "cases.review.kinds.triples.CONCEPTS"},
+    "ENUM_NAME_OVERRIDES": {
+        "DamageEnum": "cases.timeline.api.DAMAGES",
+        "ConceptEnum": "cases.review.kinds.triples.CONCEPTS",
+    },
 }
 
 LOGGING = {

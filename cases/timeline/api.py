@@ -18,6 +18,8 @@ from ml.port.snapshots import with_values
 from portal.accounts.models import Role
 from portal.web.api import OwnedViewSet
 
+DAMAGES = list(DAMAGE_STATUSES)
+
 
 class HourSerializer(serializers.Serializer[Any]):
     hour = serializers.IntegerField()
@@ -29,6 +31,7 @@ class HourSerializer(serializers.Serializer[Any]):
 class TimelineSerializer(serializers.Serializer[Any]):
     start = serializers.DateTimeField(default=None, allow_null=True, help_text="t = 0. Null until a source is read.")
     start_is_exact = serializers.BooleanField(default=False)
+    year_is_known = serializers.BooleanField(default=False)
     events = serializers.JSONField(default=list)
     facilities = serializers.JSONField(default=list)
     objections = serializers.JSONField(default=list)
@@ -76,7 +79,7 @@ class TimelineViewSet(OwnedViewSet):
 
 
 class DamageRegionSerializer(serializers.ModelSerializer[Region]):
-    status = serializers.ChoiceField(list(DAMAGE_STATUSES), default="damaged")
+    status = serializers.ChoiceField(DAMAGES, default="damaged")
     points = serializers.ListField(
         child=serializers.ListField(child=serializers.FloatField(), min_length=2, max_length=2),
         max_length=MAX_POINTS,

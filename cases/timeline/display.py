@@ -7,13 +7,14 @@ from django.utils.translation import gettext as _
 
 from cases.exports.tables import Table
 from cases.timeline.selectors import Hour
-from cases.timeline.wording import GROUPS, key_label, value_text
+from cases.timeline.wording import ATTRIBUTES, GROUPS, key_label, value_text
 from graphs.proposals.snapshots import Evidence, Key, Support
 from ml.port.snapshots import EDGE_TYPES, Snapshot
 from ml.timeline.building import Timeline
 from portal.web.wording import say
 
 HOURS_SHOWN = 24
+_ORDER = {attribute: place for place, attribute in enumerate(ATTRIBUTES)}
 _BEFORE_THE_EVENT = ("cargo", "management")
 
 
@@ -38,9 +39,9 @@ def table_rows(hours: Sequence[Hour], names: Snapshot) -> list[tuple[str, list[t
     """Rows by group. Cargo never changes, and the layout's own edges would swamp the rest, so neither has rows."""
     stated = {key for hour in hours for key in hour.support}
     keys = {key: None for hour in hours for key in hour.values if key.group not in EDGE_TYPES or key in stated}
-    subjects = list(dict.fromkeys(key.id for key in keys))
+    subjects = {name: place for place, name in enumerate(dict.fromkeys(key.id for key in keys))}
     groups: dict[str, list[tuple[str, list[Cell | None]]]] = {group: [] for group in GROUPS if group != "cargo"}
-    for key in sorted(keys, key=lambda key: subjects.index(key.id)):
+    for key in sorted(keys, key=lambda key: (subjects[key.id], _ORDER.get(key.attribute, len(_ORDER)))):
         if not (is_timeless(key) or key.attribute == "location"):
             cells = [_cell(key, hour, before, names) for before, hour in zip([None, *hours], hours, strict=False)]
             groups[key.group].append((key_label(key, names).removeprefix(f"{GROUPS[key.group]} · "), cells))

@@ -29,7 +29,7 @@ class RegionForm(forms.Form):
     )
     status = forms.ChoiceField(label=_("Status"), choices=DAMAGE_STATUSES, initial="damaged")
     points = forms.CharField(
-        label=_("Outline"),
+        label=_("Corners of the region"),
         max_length=5000,
         help_text=_("Click around the damage, or on two opposite corners. Or type x,y pairs from 0 to 1."),
     )

@@ -86,7 +86,7 @@ def _decided_values(proposal: Proposal, built: Built, case_id: int | None) -> It
     is_of_another_case = case_id is not None and proposed.case != case_id
     for key, reading in values_of(before).items():
         is_refused = key not in kept or kept[key].value != reading.value
-        if is_refused or not is_of_another_case:
+        if is_refused or not is_of_another_case or key.group in ("losses", "units"):  # which train nothing
             marks = _marks(before.hour, support.get(key, Support(key=key)), reading.value)
             yield from (mark for mark in marks if is_refused or "refused" not in mark)  # type: ignore[operator]
     if not is_of_another_case:

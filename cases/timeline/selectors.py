@@ -9,7 +9,7 @@ from cases.timeline.proposing import snapshot_proposals
 from graphs.proposals.models import Proposal, Status
 from graphs.proposals.snapshots import Key, Rival, SnapshotContent, Support
 from ml.port.layouts.layout import Layout
-from ml.port.snapshots import Snapshot, values_of, with_values
+from ml.port.snapshots import EDGE_TYPES, Reading, Snapshot, values_of, with_values
 from ml.timeline.building import Timeline, nodes_of
 from ml.timeline.inference import Values, fill_hours, on_one_clock, scenario_fields
 
@@ -59,20 +59,20 @@ def scenario_hints(incident: Incident) -> dict[str, Any]:
 def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], Snapshot]:
     """Every hour up to the last documented one, and a snapshot that names their facilities and units."""
     documented = _documented(incident)
-    # Values that were decided on under a bare name have since been proposed under the facility's id.
-    renamed = {name for place in timeline.facilities if place.linked for name in place.called if name != place.id}
+    # A value may have been decided on under a bare name, which has been linked since.
+    ids = {name: place.id for place in timeline.facilities if place.linked for name in place.called}
     stated: dict[int, Values] = {}
     support: dict[int, dict[Key, Support]] = {}
     for _, content, snapshot in documented:
         values, known = stated.setdefault(snapshot.hour, {}), support.setdefault(snapshot.hour, {})
         own = {one.key: one for one in content.support}
-        for key, reading in values_of(snapshot).items():
-            if renamed.isdisjoint([key.id, key.attribute, reading.value if key.attribute == "origin" else ""]):
-                one = own.get(key, Support(key=key))
-                rivals = [rival for rival in one.rivals if rival.value != reading.value]
-                if key in values and values[key].value not in (reading.value, *(rival.value for rival in rivals)):
-                    rivals.append(Rival(value=values[key].value, evidence=known[key].evidence))
-                values[key], known[key] = reading, one.model_copy(update={"rivals": rivals})
+        for given, as_given in values_of(snapshot).items():
+            key, reading = _by_id(given, as_given, ids)
+            one = own.get(given, Support(key=key))
+            rivals = [rival for rival in one.rivals if rival.value != reading.value]
+            if key in values and values[key].value not in (reading.value, *(rival.value for rival in rivals)):
+                rivals.append(Rival(value=values[key].value, evidence=known[key].evidence))
+            values[key], known[key] = reading, one.model_copy(update={"key": key, "rivals": rivals})
     locations = {place.id: place.location for place in timeline.facilities if place.location}
     filled = fill_hours(stated, max(stated, default=-1), timeline.edges, locations)
     hours = [
@@ -83,6 +83,14 @@ def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], Snapsh
     facilities = {state.id: state for snapshot in snapshots for state in snapshot.facilities}
     units = [unit for snapshot in snapshots for unit in snapshot.units]
     return hours, Snapshot(hour=0, facilities=list(facilities.values()), units=units)
+
+
+def _by_id(key: Key, reading: Reading[Any], ids: dict[str, str]) -> tuple[Key, Reading[Any]]:
+    if key.attribute in ("origin", "working_on"):
+        return key, reading.model_copy(update={"value": ids.get(reading.value, reading.value)})
+    if key.group in EDGE_TYPES:
+        key = key._replace(attribute=ids.get(key.attribute, key.attribute))
+    return key._replace(id=ids.get(key.id, key.id)), reading
 
 
 def _documented(incident: Incident) -> list[Documented]:

@@ -13,6 +13,7 @@ from ml.timeline.checks import finding_problems
 from ml.timeline.claims import Claim, claims_of
 from ml.timeline.clock import HOUR
 from ml.timeline.findings import EventKind, UnitFinding
+from ml.timeline.fires import with_fires_followed
 from ml.timeline.hours import MOST_EVIDENCE, Settled, documented_hours
 from ml.timeline.linking import Facilities, Known
 from ml.timeline.merging import Merged, merge_events, of_this_incident, place, start_of
@@ -59,6 +60,7 @@ class Objection(BaseModel):
 class Timeline(BaseModel):
     start: datetime  # t = 0
     start_is_exact: bool
+    year_is_known: bool = True  # otherwise what the dates lack is taken from the day of filing
     events: list[TimelineEvent] = []
     facilities: list[Place] = []
     edges: list[Key] = []  # the layout's, to and from the facilities that the sources name
@@ -85,7 +87,8 @@ def build_timeline(
     order = {id(one): index for index, one in enumerate(sightings)}
     events.sort(key=lambda event: (event.sightings[0].at, order[id(event.sightings[0])]))
 
-    hours = documented_hours([*claims_of(sightings, facilities), *_origin(events)], start)
+    claims = with_fires_followed(claims_of(sightings, facilities), events)
+    hours = documented_hours([*claims, *_origin(events)], start)
     for values in hours.values():
         values |= _consequences(values)
     places, edges = _places(facilities)
@@ -98,6 +101,7 @@ def build_timeline(
     timeline = Timeline(
         start=start,
         start_is_exact=is_exact,
+        year_is_known=bool(occurred_at) or any(source.has_full_date for source in sources),
         events=[_event(event, start) for event in events],
         facilities=places,
         edges=edges,

@@ -1,5 +1,6 @@
 """Physical rules that findings and snapshots are held to, whoever made them."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -73,7 +74,11 @@ def _is_in(amount: float, quote: str) -> bool:
     sums = {0.0}
     for spelling in re.findall(FIGURE, re.sub("[余多](?=[万亿])", "", text))[:12]:
         sums |= {total + (figure(spelling) or 0) for total in sums}
-    return amount in sums or (amount == 1 and not is_chinese(text)) or bool(_INEXACT.search(text))
+    return (
+        any(math.isclose(amount, total) for total in sums)
+        or (amount == 1 and not is_chinese(text))
+        or bool(_INEXACT.search(text))
+    )
 
 
 def outline_of(points: Sequence[tuple[float, float]]) -> shapely.Geometry | None:

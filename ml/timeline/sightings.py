@@ -28,6 +28,7 @@ class Source:
     extracts: list[Extract] = field(default_factory=list)
     taken_at: datetime | None = None  # a picture's, or a video's first frame
     ground_m2: float | None = None  # that the whole picture shows, if it has a scale
+    has_full_date: bool = False  # set when it is read
 
 
 @dataclass
@@ -50,6 +51,7 @@ def sightings_of(sources: Sequence[Source], occurred_at: datetime | None) -> lis
     near = occurred_at
     for source in sources:
         clock = Clock(source.text, source.filed_at, near)
+        source.has_full_date = clock.main_date is not None
         own = sorted(
             _sightings(source, clock, near), key=lambda one: (one.evidence.second or 0, one.evidence.span or ())
         )

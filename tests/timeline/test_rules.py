@@ -131,6 +131,12 @@ def test_an_earlier_incident_stays_off_the_timeline():
             "A2箱区6个集装箱烧毁，T3储罐完好。",
             {("A2", "status"): "damaged", ("A2", "damage_ratio"): None, ("T3", "status"): "normal"},
         ),
+        (
+            "D3箱区一只40英尺冷藏箱起火。货主将次氯酸钙谎报为水处理剂，申报重量20吨，实测重量25吨。",
+            {"origin": "D3", "name": "次氯酸钙", "deviation_rate": 0.25},
+        ),
+        ("4号岸桥倒塌、B2箱区约六成集装箱被毁。", {("QC4", "damage_ratio"): 1, ("B2", "damage_ratio"): 0.6}),
+        ("一艘油轮在1号泊位卸货时起火。", {("Berth-1", "status"): None, ("一艘油轮", "status"): "burning"}),
         ("B1箱区过火面积约610平方米。", {("B1", "damage_ratio"): 0.1}),
         (
             "The fire spread to block B4, and crane QC2 was 30% damaged.",
@@ -147,6 +153,21 @@ def test_an_earlier_incident_stays_off_the_timeline():
 def test_values(text, expected):
     found = values(text)
     assert {key: found.get(key) for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        ("14时A2箱区起火。16时，A2箱区受损严重。", ["burning"]),
+        ("14时A2箱区起火。16时，现场明火全部扑灭。", ["burning", "damaged"]),
+        ("14时A2箱区起火，蔓延至B2箱区。16时，B2箱区明火被扑灭。", ["burning"]),
+        ("A2箱区起火，随即被扑灭。", ["damaged"]),
+        ("14时A2箱区起火。16时A2箱区烧毁。18时A2箱区明火被扑灭。", ["burning", "destroyed"]),
+    ],
+)
+def test_a_facility_burns_until_its_fire_is_said_to_be_out(text, statuses):
+    key = Key("facilities", "A2", "status")
+    assert [values[key].reading.value for values in built(text).hours.values() if key in values] == statuses
 
 
 def test_the_ten_scenario_fields():

@@ -115,6 +115,27 @@ def test_a_region_has_a_ratio_only_once_the_picture_has_a_scale(incident, operat
     assert (reading.value, reading.basis) == (pytest.approx(50 * 25 / (226 * 27), abs=1e-3), "observed")
 
 
+def test_the_pages_and_the_api_show_it_and_refuse_bad_regions(incident, operator, photo, pages_as, api_as):
+    pages, page = pages_as(operator), f"/incidents/{incident.pk}/pictures/{photo.document_id}/"
+    region = {"facility": "<b>shed</b>", "status": "destroyed", "points": "0.1,0.1 0.5,0.1 0.3,0.9"}
+    assert "Outline the damage" in pages.post(page, region | {"points": "0.1,0.1 2,2"}).text
+    assert "after 1900" in pages.post(page, {"taken_at": "0001-01-01T12:00"}).text
+    assert pages.post(page, region).status_code == 302
+    shown = pages.get(f"/incidents/{incident.pk}/timeline/?hour=4").text
+    assert "0.1000,0.1000 0.5000,0.1000" in shown and "&lt;b&gt;shed" in shown and "<b>shed" not in shown
+    assert (
+        "QC3 · Damage ratio,0.4"
+        in pages.get(f"/incidents/{incident.pk}/timeline/?export=csv&table=hours").getvalue().decode()
+    )
+
+    api = api_as(operator)
+    picture = api.patch(f"/api/pictures/{photo.document_id}/", {"ground_width_m": 80}, format="json").json()
+    assert api.delete(f"/api/pictures/{photo.document_id}/regions/{picture['regions'][0]['id']}/").status_code == 204
+    answer = api.get(f"/api/incidents/{incident.pk}/timeline/").json()
+    assert [len(hour["proposals"]) for hour in answer["hours"]] == [1, 1, 1, 0, 1]
+    assert answer["hours"][3]["snapshot"]["environment"]["amplification"] == {"value": 1.74, "basis": "inferred"}
+
+
 def test_an_unsure_name_is_kept_until_a_person_links_it(operator, terminal, worked):
     incident = worked(lambda: incident_file(actor=operator, title="火", narrative="3号堆场起火。", terminal=terminal))
     assert [(place.id, place.linked) for place in timeline_of(incident).facilities] == [("3号堆场", False)]

@@ -32,6 +32,10 @@ _CHINESE_ONLY_NAMED = re.compile(
     r"|预警|警报|信号|[红橙黄蓝]色|演练|品|物|性|极限|危害|防[范御控治]"
     r"|平台|[^,;。]{0,6}(?:不及时|不力|不到位|滞后|隐患))"
 )
+# In a narrative 两小时后 is the past, and 将 mostly brings an object forward: 将火扑灭.
+_NOT_THE_FUTURE = re.compile(
+    "小时[以之]?后|(?<!即)将(?!$|[于在会有对再被停暂关封恢登达逐进]|[继持]续|影响|出现|发生|启动|造成|导致|全[面部])"
+)
 _ENGLISH_DOUBT = bilingual(
     "",
     r"""no(?!\.| ?\d)|not(?! only)|never|without|none|neither|nor|\w+n't|cannot|unable|failed to|ruled out|denied
@@ -89,9 +93,8 @@ class Account(Chronicle):
         )
 
     def _is_forecast(self, span: Span) -> bool:
-        """两小时后 is the future in a warning, but in a narrative it is the past."""
         sentence = self.plain.sentence_at(span.start)
-        before = re.sub("小时[以之]?后|将(?=[^,]{0,8}(?:火|人员|船))", "", self.text[sentence.start : span.start])
+        before = _NOT_THE_FUTURE.sub("", self.text[sentence.start : span.start])
         return is_forecast(before + span.of(self.text), Span(len(before), len(before) + span.end - span.start))
 
     def cite(self, position: int) -> dict[str, Any]:

@@ -48,7 +48,7 @@ _FOUND = bilingual(
 )
 _NAME = re.compile(
     r"[“\"]?(?P<han>[\u4e00-\u9fff]{2,12}?)(?=[”\",;。(、\d]|$|的|名义|但|实|共|约)"
-    r"|(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(]| ?$| (?:but|and|at|in|on|when"
+    r"|[“\"]?(?P<latin>[a-z][a-z-]+(?: [a-z-]+){0,3}?)(?=[,;.(”\"]| ?$| (?:but|and|at|in|on|when"
     r"|was|were|with|for|from|which|weighing|caught|exploded|actually)\b)"
 )
 _BEFORE_THE_NAME = re.compile(

@@ -16,11 +16,12 @@ _NOT_THE_BLAZE = (
 )
 _WHICH = r"(?:(?!the |of |on |in |to |from )[\w-]+ ){0,3}"
 CATCHES_FIRE = bilingual(
-    rf"起火(?![点原部时的物后]) 着火(?![点的]) 失火 自燃 复燃 燃起 开始燃烧 {_OCCURS}(?:火灾|火情|大火|明火|燃烧)",
+    r"起火(?![点原部时的物后]) 着火(?![点的]) 失火 被引燃 自燃 复燃 "
+    rf"燃起 开始燃烧 {_OCCURS}(?:火灾|火情|大火|明火|燃烧)",
     rf"""(?:caught|catches|catching) (?:on )?fire|burst into flames|(?:re-?)?ignited|set (?:alight|ablaze)
     (?:a|another|and|subsequent) {_WHICH}(?:fire|blaze){_NOT_THE_BLAZE}
     (?:fire|blaze) (?:had |\w+ly ){{0,2}}(?:broke out|started|began|erupted|occurred)
-    fire was (?:reported|discovered|detected|seen|spotted|noticed)|flames were (?:seen|reported|spotted)""",
+    fire (?:was )?(?:reported|discovered|detected|seen|spotted|noticed)|flames were (?:seen|reported|spotted)""",
 )
 EXPLODES = bilingual(
     rf"{_OCCURS}(?:爆炸|爆燃|闪爆|燃爆) (?:第[一二三\d]次|再次|随[后即]"
@@ -29,7 +30,7 @@ EXPLODES = bilingual(
     rf"|several|further) {_WHICH}(?:explosions?|blasts?|detonation)",
 )
 SPREADS = bilingual(
-    "(?:蔓延|延烧|扩散)[至到] 引燃了?",
+    "(?:蔓延|延烧|扩散)[至到] (?<!被)引燃了?",
     r"(?:fire|blaze|flames) (?:\w+ ){0,2}spread (?:\w+ )?(?:to|into)|(?:and|then) spread to",
 )
 FLOODS = bilingual(
@@ -80,7 +81,7 @@ _CUES = {
         r"(?:arrived|was|were|are|is) (?:on|at)[- ](?:the )?(?:scene|site)"
         r"|responded|(?:service|brigade|department) attended"
         r"|(?:engines?|trucks?|fire ?boats?|tugs?|fire ?fighters|brigade|crews?) "
-        r"(?:\w+ )?(?:arrived|sent|dispatched|deployed)"
+        r"(?:\w+ )?(?:arrived|sent|dispatched|deployed|on scene)"
         r"|(?:response|plan) was (?:activated|declared)|(?:activated|declared) an? level",
     ),
     EventKind.EVACUATION: bilingual(

@@ -40,7 +40,7 @@ _STATES: list[tuple[FacilityStatus, re.Pattern[str]]] = [
         ),
     ),
     ("flooded", FLOODS),
-    ("blocked", bilingual("中断 受阻 阻断 堵塞 被堵 封堵", "blocked|obstructed|impassable|cut off")),
+    ("blocked", bilingual("无法通行 中断 受阻 阻断 堵塞 被堵 封堵", "blocked|obstructed|impassable|cut off")),
     ("polluted", bilingual("污染 油污", "polluted|contaminated|oiled")),
     ("closed", CLOSES),
     ("closed", bilingual("停电 断电 失电 跳闸 停机", "lost power|tripped")),
@@ -90,7 +90,10 @@ def _state(account: Account, name: Name, status: FacilityStatus, cue: Span) -> F
     if status in ("damaged", "destroyed"):
         following = account.plain.clause_at(clause.end)
         is_continued = re.match("约|[过受损烧]{1,2}[火损毁坏]?(?:面积|比例|程度|率)", following.of(text))
-        words = Span(clause.start, following.end if is_continued else clause.end)
+        end = following.end if is_continued else clause.end
+        # A figure in another item of a list is another facility's.
+        items = text.rfind("、", clause.start, cue.start), text.find("、", cue.end, end)
+        words = Span(max(clause.start, items[0]), end if items[1] < 0 else items[1])
         share, area = _SHARE.search(text, *words), _AREA.search(text, *words)
         if share and (amount := figure(share["figure"])) is not None:
             extent["damage_ratio"] = amount / (10 if share["unit"] == "成" else 100)

@@ -44,7 +44,7 @@ _WORDS: dict[LossKind, tuple[str, str, str]] = {  # after a count, before one, a
         "fatalities|deaths?|casualties",
     ),
     "injured": (
-        "injured|(?:had|suffered|sustained) (?:\\w+ )?injuries|hurt|wounded|hospitali[sz]ed",
+        "injured|taken to hospital|(?:had|suffered|sustained) (?:\\w+ )?injuries|hurt|wounded|hospitali[sz]ed",
         "injur(?:ed|ing)",
         "injuries|casualties",
     ),

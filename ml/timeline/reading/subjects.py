@@ -12,7 +12,7 @@ _LISTS = re.compile(r"[、和及与]|以及| and (?:the )?|, (?:the )?")
 _ADJECTIVES = r"(?:(?:the|a|an|one of|nearby|adjacent|neighbou?ring|entire|whole) ){0,4}"
 _BEFORE_AN_OBJECT = re.compile(rf"了?(?:相邻|邻近|附近|旁边|下风向|[东西南北]侧|港区)?的?| {_ADJECTIVES}")
 _BEFORE_A_PLACE = re.compile(rf"(?: \w+){{0,3}}? (?:in|at|on|aboard|on-?board|on board|from|inside) {_ADJECTIVES}")
-_WITHIN = re.compile(r"[的内中里上]{0,2}(?:一[个只]|[^,]{0,10}的)?|")
+_WITHIN = re.compile(r"(?:(?!附近|旁|周边|外|造成|导致|[,、和及]).){0,12}")
 _ENGLISH_WITHIN = re.compile(rf" (?:of \w+ )?(?:in|at|on|aboard|of) {_ADJECTIVES}")
 # What may stand between a subject and its verb. Any other words name a subject of their own.
 _CHINESE_BRIDGE = re.compile(
@@ -66,6 +66,8 @@ class Subjects:
             return _listed(text, [name for name in before if name.span.end <= because.start()][::-1])[::-1]
         if self._account.stamps_in(Span(before[-1].span.end, cue.start)) and before[-1].span.end <= clause.start:
             return []  # a new entry of a log
+        if len(before) > 1 and text[before[-2].span.end : before[-1].span.start] in ("在", "停靠在", "停靠", "靠泊"):
+            before = [*before[:-2], before[-2]._replace(span=Span(before[-2].span.start, before[-1].span.end))]
         start = max(before[-1].span.end, clause.start)
         stamps = self._account.stamps_in(Span(start, cue.start))
         bridge = text[stamps[-1].span.end if stamps else start : cue.start].removeprefix("许")

@@ -51,10 +51,10 @@ _DIRECTION = re.compile(
 )
 _TEMPERATURE = re.compile(
     rf"(?P<minus>零下|minus |(?<![\d℃C])-)?(?P<figure>{FIGURE}) ?"
-    r"(?:(?P<fahrenheit>[°?º] ?F\b|degrees F\w*)|℃|[°º] ?C|摄氏度|度|degrees(?: C\w*)?)"
+    r"(?:(?P<fahrenheit>[°?º] ?F\b|degrees F\w*)|℃|[°º]? ?C\b|[°º]C|摄氏度|度|degrees(?: C\w*)?)"
 )
 _OF_THE_AIR = bilingual(
-    "气温 环境温度 室外温度 现场温度 天气 高温(?=[达约\\d])",
+    "气温 风[力速向] 环境温度 室外温度 现场温度 天气 高温(?=[达约\\d])",
     r"weather|(?:air|ambient|outside) temperature|(?<!cargo )(?<!tank )"
     r"(?<!container )temperature(?= (?:was|of|is|\d))|winds?",
 )
