@@ -51,7 +51,7 @@ def main(arguments: list[str]) -> None:
         page.wait_for_url(address)
         print(f"{'':<46}{'facilities':>11}{'median ms':>11}{'worst ms':>10}{'schedule s':>12}")
         for nodes in map(int, arguments or ["200"]):
-            layout = json.dumps(write_geojson(synthetic_terminal(nodes, 0, "mixed"))).encode()
+            layout = json.dumps(write_geojson(synthetic_terminal(nodes, 0, "container"))).encode()
             made = page.request.post(
                 "/api/terminals/",
                 headers={"Authorization": f"Token {user['token']}"},

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from cases.forecasts.forms import number_field
+from cases.forecasts.forms import LongSelect, number_field
 from cases.forecasts.wording import FACILITY_STATES, ORDERS, crew_label
 from ml.port.scenario import MAX_HOURS, RANGES
 
@@ -42,7 +42,7 @@ class PinForm(OrderForm):
     hint = _("The crew does what this facility needs before anything else. It never enters the stand-off early.")
 
     crew = forms.ChoiceField(label=_("Crew"))
-    facility = forms.ChoiceField(label=_("Facility"))
+    facility = forms.ChoiceField(label=_("Facility"), widget=LongSelect)
 
     def offer(self, fields: dict[str, Any], places: Choices, crews: list[str]) -> None:
         fields["crew"].choices = [("", "—"), *((crew, crew_label(crew)) for crew in crews)]
@@ -54,7 +54,7 @@ class ExclusionForm(OrderForm):
     hint = _("Choose a crew that is not available, a facility where nobody may work, or both.")
 
     crew = forms.ChoiceField(label=_("Crew"), required=False)
-    facility = forms.ChoiceField(label=_("Facility"), required=False)
+    facility = forms.ChoiceField(label=_("Facility"), widget=LongSelect, required=False)
 
     def offer(self, fields: dict[str, Any], places: Choices, crews: list[str]) -> None:
         types = dict.fromkeys(crew.partition("-")[0] for crew in crews)
@@ -70,7 +70,7 @@ class ClosureForm(OrderForm):
     prefix = "closures"
     hint = _("What is closed counts as lost function, and recovery then means reopening.")
 
-    area = forms.ChoiceField(label=_("What is closed"), required=False)
+    area = forms.ChoiceField(label=_("What is closed"), widget=LongSelect, required=False)
     radius_m = number_field(_("Radius (m)"), RANGES["radius_m"])
 
     def offer(self, fields: dict[str, Any], places: Choices, crews: list[str]) -> None:
@@ -104,7 +104,7 @@ class ObservationForm(forms.Form):
     prefix = "seen"
 
     hour = number_field(_("Hours after the event"), (1, MAX_HOURS), whole=True, required=True)
-    facility = forms.ChoiceField(label=_("Facility"), required=False)
+    facility = forms.ChoiceField(label=_("Facility"), widget=LongSelect, required=False)
     status = forms.ChoiceField(label=_("Its state"), choices={"": _("Not known"), **FACILITY_STATES}, required=False)
     damage = number_field(_("Damaged (per cent)"), (0, 100))
     wind_speed_ms = number_field(_("Wind speed (m/s)"), RANGES["wind_speed_ms"])

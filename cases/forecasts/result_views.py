@@ -25,7 +25,6 @@ from cases.forecasts.snapshots import snapshot_propose
 from cases.forecasts.stored import Stored
 from cases.forecasts.tables import TABLES, comparison_table
 from cases.forecasts.views import named_in_query
-from cases.terminals.drawing import facility_choices
 from ml.port.orders import crew_names
 from ml.port.scenario import MAX_HOURS
 from portal.accounts.models import Role
@@ -118,7 +117,7 @@ def change_orders(request: SignedInRequest, pk: int) -> HttpResponse:
 def observe(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _stored(request, pk)
     request.user.require(Role.OPERATOR)
-    form = ObservationForm(request.POST, places=facility_choices(stored.layout))
+    form = ObservationForm(request.POST, places=stored.places)
     if not form.is_valid():
         return _page(request, stored, form)
     evidence = form.cleaned_data["evidence"]
@@ -127,7 +126,7 @@ def observe(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _order_forms(stored: Stored, data: Any = None) -> dict[str, OrderForm]:
-    places, crews = facility_choices(stored.layout), crew_names(stored.layout, stored.scenario)
+    places, crews = stored.places, crew_names(stored.layout, stored.scenario)
     return {kind: form(data, places=places, crews=crews) for kind, form in ORDER_FORMS.items()}
 
 
@@ -161,7 +160,7 @@ def _page(request: SignedInRequest, stored: Stored, refused: forms.Form | None =
     if forecast.result is None:
         return render(request, "forecasts/detail.html", context | dangers(stored))
 
-    seen = ObservationForm(places=facility_choices(stored.layout), hour=_hour_now(stored))
+    seen = ObservationForm(places=stored.places, hour=_hour_now(stored))
     page_forms: dict[Any, forms.Form] = {**_order_forms(stored), seen.prefix: seen}
     page_forms |= {refused.prefix: refused} if refused else {}
     context |= report(stored) | {

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from cases.forecasts.models import Forecast
-from cases.terminals.drawing import facility_label
+from cases.terminals.drawing import facility_choices, facility_label
 from ml.port import results
 from ml.port.cargo import cargo_fire
 from ml.port.goods import COMMON, Goods
@@ -77,6 +78,11 @@ class Stored:
         """Where the wind comes from at each hour, as given or as seen."""
         weather = with_observed_weather(self.scenario, self.snapshots).weather
         return weather.series("wind_from_deg", self.scenario.hours + 1)
+
+    @cached_property
+    def places(self) -> list[tuple[str, Any]]:
+        """For a select box."""
+        return facility_choices(self.layout)
 
     def place(self, facility_id: str) -> str:
         """A facility's kind and name, in the reader's language."""

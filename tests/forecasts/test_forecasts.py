@@ -2,8 +2,10 @@ import json
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.forms import Select
+from django.test.html import parse_html
 
-from cases.forecasts.forms import ForecastForm, initial_from
+from cases.forecasts.forms import ForecastForm, LongSelect, initial_from
 from cases.forecasts.models import Forecast
 from cases.forecasts.services import forecast_create
 from cases.incidents.models import Incident
@@ -89,6 +91,14 @@ def test_running_again_asks_the_same_question(operator, terminal, given):
     assert form.scenario().model_dump(mode="json") == stored
 
 
+def test_the_quick_select_box_is_the_same_as_djangos():
+    choices = [("", "—"), ("<Yard>", [('A"1', "<b>A1</b>"), ("A2", "A & 2")])]
+    quick, usual = (
+        box(choices=choices).render("at", 'A"1', {"id": "x", "required": True}) for box in (LongSelect, Select)
+    )
+    assert parse_html(quick) == parse_html(usual)
+
+
 def test_the_api_uses_an_imported_list(api_as, worked, operator, administrator, terminal):
     goods_import(actor=administrator, data=b"un,name,class\n9901,Test powder,4.3\n")
     api, question = api_as(operator), {"terminal": terminal.pk, "scenario": FIRE | {"cargo": {"un": 9901}}}
@@ -147,13 +157,17 @@ def scenario_file(tmp_path):
     return write
 
 
-def test_the_command_forecasts_an_incomplete_layout_and_says_what_it_assumed(transactional_db, scenario_file, capsys):
+def test_the_command_forecasts_an_incomplete_layout_and_says_what_it_assumed(
+    with_schedules, transactional_db, scenario_file, capsys
+):
     call_command("forecast", scenario_file(hours=12), "--json")
     answer = json.loads(capsys.readouterr().out)
     none = answer["strategies"]["none"]
     assert (answer["engine"], len(none["s"]), none["s"][0]) == ("stgnn", 13, 1)
     assert (none["prl"], none["rt"], none["ra"]) == pytest.approx(resilience(none["s"]))
     assert {facility["kind"] for facility in answer["facilities"] if facility["assumed"]} == {"container"}
+    assert len(answer["strategies"]["optimised"]["s"]) == 13
+    assert isinstance(answer["strategies"]["optimised"]["schedule"], list)
     assert "no yard blocks" in answer["notices"][0]
 
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from cases.terminals.sample import SAMPLE_ORIGIN, sample_terminal
-from cases.terminals.services import terminal_upload
+from cases.terminals.sample import SAMPLE_ORIGIN
 from ml.registry.stgnn import StgnnTrainer
 from ml.registry.trainer import Scope
 
@@ -14,19 +13,17 @@ def seen(hour, facility="A2", damage=0.6):
 
 
 @pytest.fixture
-def address(operator, api_as):
-    terminal = terminal_upload(actor=operator, file_name="t.geojson", data=sample_terminal(), datum="wgs84")
+def address(operator, api_as, terminal):
     question = {"terminal": terminal.pk, "scenario": {"origin": SAMPLE_ORIGIN}}
     return f"/api/forecasts/{api_as(operator).post('/api/forecasts/', question).json()['id']}/snapshots/"
 
 
 def test_only_approved_snapshots_that_are_shared_reach_training(
-    address, api_as, pages_as, operator, regulator, company, outsider
+    address, api_as, operator, regulator, company, outsider
 ):
     approved, rejected, _pending = (api_as(operator).post(address, seen(hour)).json() for hour in (1, 2, 3))
-    page = pages_as(regulator).get(f"/review/documents/{approved['document']}/").text
-    assert all(words in page for words in ("Drone picture", "A2 · damage_ratio", "Inferred", "0.6"))
-    pages_as(regulator).post(f"/review/items/{approved['id']}/approve/")
+    assert (approved["passage"], approved["status"]) == ("Drone picture", "pending")
+    api_as(regulator).post(f"/api/proposals/{approved['id']}/approve/")
     api_as(regulator).post(f"/api/proposals/{rejected['id']}/reject/")
     strangers = Scope(outsider.organisation_id)
     assert [item.visible for item in StgnnTrainer().items(Scope(regulator.organisation_id))] == [True]
