@@ -208,6 +208,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "ENUM_NAME_OVERRIDES": {
+        "StatusEnum": "graphs.proposals.models.Status",
         "DamageEnum": "cases.timeline.api.DAMAGES",
         "ConceptEnum": "cases.review.kinds.triples.CONCEPTS",
     },

@@ -46,7 +46,7 @@ def documented_hours(claims: Sequence[Claim], start: datetime) -> dict[int, dict
 def _hour(claim: Claim, start: datetime) -> int:
     hour = math.ceil((claim.sighting.at - start) / HOUR)
     is_before = hour < 0 and claim.value == "normal"
-    return 0 if claim.is_timeless or is_before else max(hour, claim.key.group != "environment")
+    return 0 if claim.is_timeless or is_before else max(hour, 0 if claim.key.group == "environment" else 1)
 
 
 def _settle(group: list[Claim]) -> Settled:

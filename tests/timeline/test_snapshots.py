@@ -34,6 +34,7 @@ def stored(incident):
 def test_a_narrative_becomes_documented_hours_and_the_rest_is_inferred(incident):
     assert incident_start(incident) == datetime(2024, 7, 22, 14, 10, tzinfo=SHANGHAI)
     assert sorted(proposal.content["snapshot"]["hour"] for proposal in snapshot_proposals(incident)) == [0, 1, 2, 4]
+    assert at_hour(incident, 1).slot.startswith("hour:1:")
     crane = [(one.value, one.basis) if (one := hour.values.get(CRANE)) else None for hour in hours(incident)]
     assert crane == [None, None, (0.4, "observed"), (0.4, "inferred"), (0.4, "inferred")]
     second = hours(incident)[2].values

@@ -34,7 +34,7 @@ _CHINESE_ONLY_NAMED = re.compile(
 )
 # In a narrative 两小时后 is the past, and 将 mostly brings an object forward: 将火扑灭.
 _NOT_THE_FUTURE = re.compile(
-    "小时[以之]?后|(?<!即)将(?!$|[于在会有对再被停暂关封恢登达逐进]|[继持]续|影响|出现|发生|启动|造成|导致|全[面部])"
+    "小时[以之]?后|(?<!即)将(?![于在会有对再被停暂关封恢登达逐进]|[继持]续|影响|出现|发生|启动|造成|导致|全[面部])"
 )
 _ENGLISH_DOUBT = bilingual(
     "",
@@ -94,8 +94,8 @@ class Account(Chronicle):
 
     def _is_forecast(self, span: Span) -> bool:
         sentence = self.plain.sentence_at(span.start)
-        before = _NOT_THE_FUTURE.sub("", self.text[sentence.start : span.start])
-        return is_forecast(before + span.of(self.text), Span(len(before), len(before) + span.end - span.start))
+        words = _NOT_THE_FUTURE.sub(lambda match: "_" * len(match[0]), sentence.of(self.text))
+        return is_forecast(words, Span(span.start - sentence.start, span.end - sentence.start))
 
     def cite(self, position: int) -> dict[str, Any]:
         """The fields that every finding has, for the words at this place."""

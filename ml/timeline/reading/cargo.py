@@ -55,7 +55,7 @@ _BEFORE_THE_NAME = re.compile(
     rf" ?(?:约|大约|about |approximately |some )?(?:{FIGURE}[余多]? ?(?:吨|公斤|(?:t|tonnes|tons|kg)\b)(?:的| of)? ?)?"
 )
 _NOT_A_NAME = re.compile(
-    r"不实|不符|情况|信息|材料$|手续|时|人|^(?:the|a|an|in|on|at|by|to"
+    r"^[重数]量$|不实|不符|情况|信息|材料$|手续|时|人|^(?:the|a|an|in|on|at|by|to"
     r"|it|that|as|about|approximately|only|hazardous$)\b"
 )
 _NOT_CARGO = re.compile(

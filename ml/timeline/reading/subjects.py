@@ -100,7 +100,7 @@ class Subjects:
         """The block that a container is said to be in, and the one named ship that "the vessel" must be."""
         text = self._account.text
         if name.sort == "box" and not name.label:
-            for other in names:
+            for other in sorted(names, key=lambda other: abs(other.span.start - name.span.start)):
                 is_before = other.span.end <= name.span.start and _WITHIN.fullmatch(
                     text, other.span.end, name.span.start
                 )
