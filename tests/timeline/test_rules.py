@@ -9,11 +9,21 @@ from cases.terminals.sample import sample_terminal
 from graphs.proposals.snapshots import Key
 from graphs.spans import Span
 from ml.port.layouts.reading import read_layout
-from ml.port.snapshots import with_values
+from ml.port.snapshots import values_of, with_values
 from ml.timeline.building import build_timeline
 from ml.timeline.checks import finding_problems
 from ml.timeline.clock import Clock
-from ml.timeline.findings import FacilityFinding, Findings, LossFinding, WeatherFinding
+from ml.timeline.findings import (
+    CargoFinding,
+    Event,
+    FacilityFinding,
+    Findings,
+    LinkFinding,
+    LossFinding,
+    Point,
+    UnitFinding,
+    WeatherFinding,
+)
 from ml.timeline.linking import Facilities
 from ml.timeline.rules import read_findings
 from ml.timeline.sightings import Extract, Source
@@ -245,3 +255,32 @@ def test_any_text_gives_true_quotations_and_valid_snapshots(text):
     result = built(text)
     for hour, settled in result.hours.items():
         assert with_values(hour, {key: one.reading for key, one in settled.items()}, [result.nodes]).hour == hour
+
+
+@settings(max_examples=25)
+@given(st.data())
+def test_no_reply_that_fits_the_schema_breaks_the_timeline(data):
+    text = "8月9日14时A2箱区起火。"
+    figure = st.sampled_from([None, -1.0, 0.0, 0.5, 40.0, 1e300])
+    name = st.sampled_from(["", "A2", "A2箱区", "status", "x" * 500])
+    common = {"span": st.sampled_from([None, Span(0, 9)]), "time": st.sampled_from([None, "14时", "0001-01-01", "?"])}
+    region = st.lists(st.builds(Point, x=st.sampled_from([0, 0.5, 1, 2]), y=st.sampled_from([0, 0.5, 1])), max_size=5)
+    shapes = {
+        "events": st.builds(Event, facility=name, **common),
+        "facilities": st.builds(
+            FacilityFinding, name=name, damage_ratio=figure, damaged_area_m2=figure, region=region, **common
+        ),
+        "units": st.builds(UnitFinding, name=name, working_on=name, service_range_m=figure, **common),
+        "cargo": st.builds(CargoFinding, name=name, un=name, hazard_class=name, mass_t=figure, **common),
+        "weather": st.builds(
+            WeatherFinding, wind_speed_ms=figure, temperature_c=figure, is_threshold=st.booleans(), **common
+        ),
+        "losses": st.builds(LossFinding, amount=figure.map(lambda amount: amount or 0), **common),
+        "links": st.builds(LinkFinding, source=name, target=name, **common),
+    }
+    reply = Findings(**{group: data.draw(st.lists(shape, max_size=3)) for group, shape in shapes.items()})
+    extracts = [Extract("model", reply), Extract("model", reply, 0.0)]
+    result = build_timeline([Source(1, "", FILED, text, extracts=extracts, ground_m2=1e4)], LAYOUT, None, {})
+    for hour, settled in result.hours.items():
+        readings = {key: one.reading for key, one in settled.items()}
+        assert values_of(with_values(hour, readings, [result.nodes])).keys() == readings.keys()

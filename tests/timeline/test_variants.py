@@ -10,6 +10,8 @@ from cases.variants.models import VariantSet
 from graphs.proposals.models import Flag, Kind, Proposal
 from ml.llm.backend import Limits, Reply
 from ml.port.snapshots import FacilityState
+from ml.registry.stgnn import StgnnTrainer
+from ml.registry.trainer import Scope
 from ml.timeline import variants
 from ml.timeline.variants import Course, Range, choose_cells, variant_problems
 from portal.jobs.services import job_retry
@@ -81,5 +83,8 @@ def test_variants_of_an_approved_case_go_to_review_labelled_and_checked(
     ] * 2
     assert all(one.content["scenario"]["cargo"]["un"] == "1942" and min(one.content["high"]) < 1 for one in proposals)
     assert all(Flag.IMPLAUSIBLE in one.flags for one in proposals[2:])
+    proposal_approve(actor=regulator, proposal=proposals.first())
+    items = list(StgnnTrainer().items(Scope(operator.organisation_id)))
+    assert [(item.group, item.data["real"]) for item in items] == [(f"case {case}", True), (f"case {case}", False)]
     assert "Written by a language model" in pages_as(regulator).get(proposals.last().get_absolute_url()).text
     assert "Nothing happens" in pages_as(regulator).get(f"/variants/{made['id']}/").text
