@@ -100,7 +100,7 @@ def schedule_figure(stored: Stored) -> Figure:
             "barmode": "overlay",
             "bargap": 0.25,
             "uniformtext": {"mode": "hide", "minsize": 10},
-            "xaxis": _hours_axis(stored.scenario.hours) | {"showgrid": True},
+            "xaxis": _hours_axis(math.ceil(max((job.end_h for job in jobs), default=1))) | {"showgrid": True},
             "yaxis": {"type": "category", "categoryarray": crews[::-1], "ticklabelstandoff": 6, "dtick": 1},
             "shapes": [_period(0, waiting, "var(--warn)", gettext("Stand-off"))] if waiting else [],
             "legend": LEGEND_BELOW,

@@ -48,11 +48,11 @@ def zones_of(stored: Stored, drawing: Drawing) -> list[Zone]:
 
     zones = []
     if reach := safety.downwind_m:
-        # The ERG's protective action zone is a square downwind. It is drawn for every wind that is still to come.
-        winds = stored.winds[stored.restart_h :]
+        # The ERG's protective action zone is a square downwind. Fumes linger, so past winds count too.
+        winds = stored.winds
         southward = shapely.box(x - reach / 2, y - reach, x + reach / 2, y)
         swept = shapely.union_all([affinity.rotate(southward, -wind, origin=(x, y)) for wind in sorted(set(winds))])
-        zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[0] + 180))
+        zones.append(zone("downwind", gettext("Downwind"), reach, swept, winds[stored.restart_h] + 180))
     for style, label, radius, bearing in (
         ("cordon", gettext("Cordon"), safety.cordon_m, 180),
         ("stand-off", gettext("Crews' stand-off"), safety.stand_off_m, 0),

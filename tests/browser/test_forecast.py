@@ -1,10 +1,15 @@
+from django.urls import reverse
 from playwright.sync_api import expect
+
+from cases.terminals.sample import sample_terminal
 
 
 def test_the_schedule_arrives_in_place_and_an_unsafe_pin_is_refused(browse_as):
     page = browse_as("operator", viewport={"width": 390, "height": 800})
-    page.goto("/terminals/")
-    page.get_by_role("link", name="Egret Bay").first.click()
+    page.goto(reverse("terminals:upload"))
+    page.set_input_files("[name=file]", {"name": "bay.geojson", "mimeType": "text/plain", "buffer": sample_terminal()})
+    page.check("[name=datum][value=wgs84]")
+    page.get_by_role("button", name="Read the layout").click()
     page.locator(".page-head a[href^='/forecasts/new/']").click()
     page.select_option("[name=facility]", "A2")
     page.select_option("[name=goods]", "3108")

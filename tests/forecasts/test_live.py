@@ -3,6 +3,7 @@
 import csv
 import io
 
+import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -142,6 +143,18 @@ def test_a_change_is_shown_beside_the_forecast_that_it_changes(forecast, worked,
     worked(lambda: pages_as(operator).post(address, fields))
     groups = dict(page(Forecast.objects.first()).context["comparison"]["groups"])
     assert groups["What differs"] == [("Weather from hour 4", "—", "90°"), ("Fire engines", "3", "5")]
+
+
+@pytest.mark.parametrize(("wind_from", "east", "south"), [(270, 1, 0), (0, 0, 1), (180, 0, -1)])
+def test_the_downwind_zone_is_drawn_downwind_before_any_worker_answers(
+    operator, terminal, page, wind_from, east, south
+):
+    scenario = parse_scenario(FIRE | {"cargo": {"un": "1017"}, "weather": {"wind_from_deg": wind_from}})
+    shown = page(forecast_create(organisation=operator.organisation, actor=operator, on=terminal, scenario=scenario))
+    zone, origin = shown.context["zones"][0], np.array(shown.context["origin"], dtype=float)
+    corners = np.array([corner.split() for corner in zone.path[1:].split("L")[:4]], dtype=float)
+    assert corners.mean(axis=0) - origin == pytest.approx(np.array([east, south]) * zone.metres / 2, abs=1)
+    assert "Waiting for a worker" in shown.text
 
 
 def test_a_bureaus_own_forecast_stays_hidden_from_the_terminal(forecast, act, page, regulator):
