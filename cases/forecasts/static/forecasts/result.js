@@ -28,7 +28,7 @@ export function startCordon(card) {
 // A click on a bar fills in the forms that pin that job or rule it out.
 export function startGantt(gantt) {
   const chart = gantt.querySelector(".chart");
-  gantt.style.setProperty("--rows", gantt.dataset.rows);
+  chart.style.setProperty("--rows", gantt.dataset.rows); // not on an element with an id, whose style htmx would copy against our policy
   const offer = ({ points: [{ customdata: [crew, facility, from_h] }] }) => {
     for (const form of [byId("pins"), byId("exclusions")]) {
       for (const [name, value] of Object.entries({ crew, facility, from_h })) form.elements[`${form.id}-${name}`].value = value;
