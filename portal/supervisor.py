@@ -21,7 +21,7 @@ from django.db import DatabaseError, connection
 
 from portal.jobs.presence import GROUP_VARIABLE
 from portal.jobs.queues import Queue
-from portal.jobs.services import jobs_sweep
+from portal.jobs.services import jobs_sweep, swept
 from portal.notices import InputError
 
 SWEEP_SECONDS = 5
@@ -117,6 +117,7 @@ def supervise(listener: socket.socket | None, queues: Sequence[Queue], on_ready:
             if time.monotonic() >= next_sweep:
                 next_sweep = time.monotonic() + SWEEP_SECONDS
                 _sweep(group)
+                swept.send_robust(None)
     finally:
         family.stop()
         _sweep(group)

@@ -10,6 +10,7 @@ from typing import Any
 import psutil
 from django.db import transaction
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
@@ -26,6 +27,7 @@ from portal.notices import Notice
 SILENCE = timedelta(seconds=60)  # twice the time that SQLite may keep a heartbeat waiting
 MAX_ATTEMPTS = 3
 
+swept = Signal()  # sent by the supervisor after each sweep, for apps that look for work of their own
 _run_here = ContextVar("run_jobs_here", default=False)
 
 
