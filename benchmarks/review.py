@@ -121,7 +121,7 @@ def _measure(page: Any, keys: int, pause_ms: int) -> None:
     _report("key to next item", page.evaluate("laps"))
     for name, taken in calls.items():
         _report(name, taken)
-    for address in ("/review/", "/review/?flag=uncertain", "/review/desk/", "/review/documents/9/"):
+    for address in ("/review/", "/review/?flag=uncertain", "/review/desk/", "/review/documents/1/"):
         taken = []
         for _ in range(7):
             start = time.perf_counter()
