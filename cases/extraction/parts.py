@@ -9,6 +9,7 @@ from django.db import transaction
 from cases.extraction.examples import examples_for
 from cases.extraction.models import Part, PartStatus, Question
 from cases.extraction.proposing import reading_propose
+from cases.extraction.selectors import findings_of
 from cases.sources.services import document_jpeg, document_seconds
 from graphs.proposals.models import Kind
 from graphs.sources.models import Document
@@ -18,7 +19,7 @@ from ml.llm.reading import Reading, halves, pieces, read_findings, read_picture,
 from portal.notices import InputError, Notice
 
 OUTAGE = 4  # parts in a row that could not reach the model, after which the rest fail without waiting for it
-CONTEXT_LENGTH = 300  # characters of the incident that go with a picture
+MOST_NAMES = 30
 
 
 def parts_plan(document: Document, round_number: int, limits: Limits) -> list[Part]:
@@ -42,6 +43,12 @@ class PartReader:
     def examples(self) -> dict[str, list[Example]]:
         kinds = {Question.TRIPLES: Kind.TRIPLE, Question.FINDINGS: Kind.ELEMENT}
         return {question: examples_for(self.document.organisation_id, kind) for question, kind in kinds.items()}
+
+    @cached_property
+    def facility_names(self) -> list[str]:
+        read = (found for incident in self.document.incidents.all() for _, _, found, _ in findings_of(incident))
+        names = dict.fromkeys(facility.name[:40] for found in read for facility in found.facilities if facility.span)
+        return list(names)[:MOST_NAMES]
 
     def read(self, part: Part) -> None:
         """Ask, and store the outcome, whatever it is."""
@@ -69,9 +76,7 @@ class PartReader:
 
     def _ask(self, part: Part) -> Reading:
         if part.question == Question.PICTURE:
-            incident = self.document.incidents.first()
-            context = f"{incident.title}\n{incident.narrative}"[:CONTEXT_LENGTH] if incident else ""
-            return read_picture(self.backend, document_jpeg(self.document, at=part.second), context)
+            return read_picture(self.backend, document_jpeg(self.document, at=part.second), self.facility_names)
         examples = self.examples[part.question]
         part.examples = len(examples)
         read = read_triples if part.question == Question.TRIPLES else read_findings

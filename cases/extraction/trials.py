@@ -21,7 +21,7 @@ SENTENCE = "14时20分，3号堆场一只集装箱起火，火灾造成2人受�
 
 
 class Colour(BaseModel):
-    colour: Literal["no picture", "red", "green", "blue", "yellow"]
+    colour: Literal["red", "blue", "yellow", "green", "purple", "brown", "black", "white"]
 
 
 def _backend(run: JobRun) -> Backend:
@@ -58,7 +58,7 @@ def _reads_text(backend: Backend) -> tuple[bool, Notice, Usage]:
 
 def sees_a_picture(backend: Backend) -> tuple[bool, Notice, Usage]:
     jpeg = io.BytesIO()
-    Image.new("RGB", (224, 224), "green").save(jpeg, "JPEG")
+    Image.new("RGB", (448, 112), "green").save(jpeg, "JPEG")
     answer = ask(backend, Colour, instructions="Name the picture's colour.", material="", pictures=[jpeg.getvalue()])
     if answer.value.colour == "green":
         return True, Notice.of("The model named the picture's colour."), answer.usage

@@ -111,7 +111,7 @@ and what belongs to some other incident. A list may be empty.
 PICTURE = """The picture is a photograph, a satellite image or a video frame from an incident at a port or on a coast.
 List the events, facilities and response units that you can see in it. For each damaged facility, outline the damaged \
 part as `region`, in fractions of the picture's width and height. Do not estimate ratios, areas or times.
-In `quote`, say in a few words what you see. CONTEXT only helps to name things: list nothing that is not visible.
+In `quote`, say in a few words what you see. NAMES only helps to name facilities: list nothing that is not visible.
 A list may be empty."""
 
 

@@ -109,10 +109,10 @@ def _element_value(stated: SceneFinding) -> str | None:
     return next((term.value for term in terms if fold(stated.value) in (fold(term), fold(term.label))), None)
 
 
-def read_picture(backend: Backend, jpeg: bytes, context: str = "") -> Reading:
-    answer = ask(
-        backend, questions.PictureReply, instructions=questions.PICTURE, material=f"CONTEXT\n{context}", pictures=[jpeg]
-    )
+def read_picture(backend: Backend, jpeg: bytes, names: Sequence[str] = ()) -> Reading:
+    """`names` are the facilities in the reports. Given the reports themselves, a model claims to see what they say."""
+    material = "\n".join(["NAMES", *names])
+    answer = ask(backend, questions.PictureReply, instructions=questions.PICTURE, material=material, pictures=[jpeg])
     reading = Reading(answer.usage, findings=Findings(**dict(answer.value)))
     # A picture has no words to cite. Its time is its own, and damage is measured from the outline.
     for facility in reading.findings.facilities:

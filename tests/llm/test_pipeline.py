@@ -278,6 +278,7 @@ def test_pictures_and_frames_are_read_with_their_times(connected, file_incident,
         (second, 2, None) for second in (0, 1, 3)
     ]
     assert incident.extraction == "done"
+    assert "3号堆场" in connected.calls[-1].material and "受伤" not in connected.calls[-1].material
     frame = f"/documents/{incident.documents.get(format='video').pk}/picture/?at=3"
     assert Image.open(io.BytesIO(pages_as(operator).get(frame).content)).size == (64, 48)
     assert pages_as(outsider).get(frame).status_code == 404

@@ -88,7 +88,7 @@ def test_settings_are_for_the_organisations_own_admins(save, pages_as, operator,
     assert server.address not in pages_as(administrator).get(PAGE).text
 
 
-@pytest.mark.parametrize(("colour", "passed"), [("green", True), ("no picture", False)])
+@pytest.mark.parametrize(("colour", "passed"), [("green", True), ("red", False)])
 def test_the_test_notices_a_dropped_picture(connected, press, triple, colour, passed):
     found = {"triples": [triple("火灾造成2人受伤", "火灾", "2人受伤")]}
     connected.script(*map(connected.says, (found, {"events": []}, {"colour": colour})))
