@@ -13,6 +13,7 @@ class Purpose(models.TextChoices):
     EVIDENCE = "evidence", _("Incident attachment")
     OBSERVATION = "observation", _("Observation at a terminal")
     LABELLED = "labelled", _("Imported labelled text")
+    GENERATED = "generated", _("Generated variants")
 
 
 def stored_name(document: "Document", filename: str) -> str:

@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
                     ("evidence", "Incident attachment"),
                     ("observation", "Observation at a terminal"),
                     ("labelled", "Imported labelled text"),
+                    ("generated", "Generated variants"),
                 ],
                 max_length=20,
             ),
