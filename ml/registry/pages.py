@@ -69,7 +69,7 @@ def curves_figure(run: TrainingRun) -> dict[str, Any]:
 
     return {
         "data": [
-            trace(_("Training loss"), 1, mode="lines"),
+            trace(_("Training loss"), 1, mode="lines+markers", marker={"size": 3}),
             trace(_("Validation"), 2, mode="lines+markers", yaxis="y2"),
         ],
         "layout": {
@@ -80,8 +80,10 @@ def curves_figure(run: TrainingRun) -> dict[str, Any]:
                 "overlaying": "y",
                 "side": "right",
                 "showgrid": False,
+                "tickmode": "auto",
                 "rangemode": "tozero",
             },
+            "showlegend": True,
             "legend": {"orientation": "h", "y": 1.12},
         },
     }

@@ -80,6 +80,8 @@ class StgnnTrainer(Trainer):
     def train(self, session: Session) -> None:
         from ml.port.stgnn.training import device, train
 
+        _use_one_thread()
+
         def progress(done: float, figures: dict[str, float]) -> None:
             stage = Notice.of("Training") if figures else Notice.of("Simulating incidents to learn from")
             session.report(done, stage, **figures)
@@ -103,6 +105,7 @@ class StgnnTrainer(Trainer):
         from ml.port.stgnn.scoring import predict, score, score_each
         from ml.port.stgnn.training import held_out_examples
 
+        _use_one_thread()
         model = load_model(weights or SHIPPED)
         examples = held_out_examples(Recipe(**settings), _terminal(context))
         predictions = predict(model, [example.sample for example in examples])
@@ -122,6 +125,13 @@ class StgnnTrainer(Trainer):
         # A handful of real hours cannot decide, but they are still shown.
         ordered = [seen, *measures] if len(real) >= FEWEST_ITEMS else [*measures, seen]
         return Evaluation(ordered, score(examples, predictions) if examples else {})
+
+
+def _use_one_thread() -> None:
+    """The matrices are small: a second thread gains little, and on a busy machine waiting for it costs tenfold."""
+    import torch
+
+    torch.set_num_threads(1)
 
 
 def _approved(scope: Scope) -> ProposalQuerySet:
