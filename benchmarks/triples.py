@@ -9,11 +9,11 @@ import argparse
 import json
 import statistics
 import time
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
 from pathlib import Path
 
+from ml.casrel.examples import tally, total
+from ml.casrel.extractor import wordings
 from ml.documents.reading import read_document
 from ml.extraction.rules import extract_triples
 
@@ -27,22 +27,14 @@ def main(arguments: list[str]) -> None:
     _report_speed(options.plans)
 
 
-def _folded(triples: Iterable[Iterable[str]]) -> set[tuple[str, ...]]:
-    """Spacing and full-width forms make no difference to a match."""
-    return {tuple("".join(unicodedata.normalize("NFKC", part).split()) for part in triple) for triple in triples}
-
-
 def _report_accuracy(labels: Path) -> None:
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    tallies = defaultdict(list)
     for line in filter(str.strip, labels.read_text("utf-8").split("\n")):
         row = json.loads(line)
-        wanted = _folded(row["triples"])
-        found = _folded((t.subject.text, t.relation, t.object.text) for t in extract_triples(row["text"]))
-        counts[row["kind"]].update(passages=1, right=len(wanted & found), found=len(found), wanted=len(wanted))
-    for kind, count in counts.items():
-        precision, recall = (count["right"] / max(1, count[total]) for total in ("found", "wanted"))
-        f1 = 2 * count["right"] / max(1, count["found"] + count["wanted"])
-        print(f"{kind}: {count['passages']} passages, precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}")
+        tallies[row["kind"]].append(tally(wordings(extract_triples(row["text"])), row["triples"]))
+    for kind, each in tallies.items():
+        score = total(each)
+        print(f"{kind}: {len(each)} passages, P {score.precision:.3f}, R {score.recall:.3f}, F1 {score.f1:.3f}")
 
 
 def _milliseconds(text: str) -> float:

@@ -1,5 +1,6 @@
 """The extractor that needs no model: patterns of official Chinese, held to the ontology."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from graphs.ontology.relations import Concept, Relation, allows
@@ -16,6 +17,8 @@ from ml.extraction.triples import Mention, Triple
 from ml.plans.layout import Line, reflow
 
 VERSION = "rules-2"
+# 由X负责启动, and 气象台发布预警信号时，自动启动响应.
+_ONLY_STARTS_A_RESPONSE = re.compile("启动|发布[^，。]{2,30}时，[^，。]{0,10}启动[^，。]{0,12}响应")
 
 
 def extract_triples(text: str, genre: Genre | None = None) -> list[Triple]:
@@ -74,6 +77,6 @@ def _plan_findings(text: str, block: Span, title_ends: set[int]) -> Iterator[Fin
     claimed = ladder.claimed + [finding.object.span for finding in holders]
     for bodies, action in duties_in(text, block):
         is_claimed = any(span.start < action.end and action.start < span.end for span in claimed)
-        if not is_claimed and action.end not in title_ends:
+        if not is_claimed and action.end not in title_ends and not _ONLY_STARTS_A_RESPONSE.fullmatch(text, *action):
             for name in bodies:
                 yield Finding(body(text, name), Relation.HAS_DUTY, Thing(action, Concept.ACTION))
