@@ -77,6 +77,7 @@ def fill(count: int) -> None:
             "WHERE p.document_id = %s AND d.id <> p.document_id ORDER BY d.id, p.id",
             [documents[0].pk],
         )
+    Document.objects.filter(pk=documents[-1].pk).update(purpose=Purpose.NARRATIVE)
     Incident.objects.create(title="Live", narrative=text, **owner).documents.add(documents[-1])
 
 
