@@ -59,7 +59,6 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     changes = {name: json.loads(value) for name, value in (change.split("=") for change in options.set)}
     recipe = replace(RECIPES["quick"], **changes)
-    torch.set_num_threads(1)
     first, second = options.paths
     if options.what == "table":
         _table(_rows(first), second, recipe, options)
@@ -150,6 +149,7 @@ def _speed(examples: Sequence[Example], path: Path) -> None:
     print(f"{len(sentences)} sentences of {statistics.mean(map(len, sentences)):.0f} characters")
 
     def rate(tagger: Tagger, groups: Sequence[Sequence[str]]) -> float:
+        torch.set_num_threads(1)
         tagger.predict(sentences[:2])
         start = time.process_time()
         for group in groups:

@@ -1,5 +1,6 @@
 """Reads the base model, and saves and loads a trained one as one safetensors file. Nothing is unpickled."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,12 @@ def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
+def _ready(network: CasRel, description: Description) -> Tagger:
+    # With every core asked for, torch's threads spin against other work and run many times slower.
+    torch.set_num_threads(max(1, (os.cpu_count() or 1) - 1))
+    return Tagger(network.to(device()).eval(), description)
+
+
 def untrained(recipe: Recipe, relations: Sequence[str], lexicon: Mapping[str, Concept]) -> Tagger:
     logging.set_verbosity_error()  # or it lists every layer that we leave out
     logging.disable_progress_bar()
@@ -61,7 +68,7 @@ def untrained(recipe: Recipe, relations: Sequence[str], lexicon: Mapping[str, Co
     )
     network = CasRel(BertConfig(**description.bert), len(relations))
     network.bert.load_state_dict(base.state_dict())
-    return Tagger(network.to(device()), description)
+    return _ready(network, description)
 
 
 def save_tagger(tagger: Tagger, path: Path) -> None:
@@ -89,4 +96,4 @@ def load_tagger(path: Path, quantised: bool = True) -> Tagger:
         raise InputError("This file does not hold a triple extractor.") from None
     if quantised and device() == "cpu":
         quantise(network)
-    return Tagger(network.to(device()).eval(), description)
+    return _ready(network, description)

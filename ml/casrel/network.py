@@ -56,6 +56,7 @@ class CasRel(nn.Module):
     def upper(self, hidden: Tensor, mask: Tensor, words: Tensor, depth: int) -> Tensor:
         """The rest of the way from `lower`, with (B, T, 2) word features, to (B, T, WIDTH)."""
         hidden = _through(self.bert.encoder.layer[depth:], hidden, mask)
+        hidden = hidden * self.dropout(torch.ones_like(hidden[:, :1]))  # the same features for all of a window
         states = self.narrow(hidden) + self.word_place(words[..., 0]) + self.word_concept(words[..., 1])
         result: Tensor = self.dropout(self.context(self.dropout(states), mask))
         return result

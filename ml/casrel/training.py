@@ -1,7 +1,6 @@
 """The training loop. BERT's frozen layers read the data once, and every epoch starts from what they gave."""
 
 import copy
-import os
 import random
 import time
 from collections import defaultdict
@@ -51,7 +50,6 @@ def train(
     cache: Cache | None = None,
 ) -> Trained:
     """Train in place, carrying on from the checkpoint if there is one. Runs on one base model may share a `cache`."""
-    torch.set_num_threads(max(1, (os.cpu_count() or 1) // 2))  # the rest are for forecasts
     network = tagger.network
     depth = max(0, len(network.bert.encoder.layer) - recipe.tuned_layers)
     network.bert.requires_grad_(False)
