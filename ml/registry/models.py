@@ -11,7 +11,6 @@ from portal.jobs.models import Job
 class ModelKind(models.TextChoices):
     STGNN = "stgnn", _("Port forecast (STGNN)")
     CASREL = "casrel", _("Triple extractor (OSS-CasRel)")
-    MATCHER = "matcher", _("Plan matcher")
 
 
 class Preset(models.TextChoices):

@@ -37,7 +37,6 @@ class Migration(migrations.Migration):
                         choices=[
                             ("stgnn", "Port forecast (STGNN)"),
                             ("casrel", "Triple extractor (OSS-CasRel)"),
-                            ("matcher", "Plan matcher"),
                         ],
                         max_length=20,
                     ),
@@ -56,7 +55,6 @@ class Migration(migrations.Migration):
                         choices=[
                             ("stgnn", "Port forecast (STGNN)"),
                             ("casrel", "Triple extractor (OSS-CasRel)"),
-                            ("matcher", "Plan matcher"),
                         ],
                         max_length=20,
                     ),
@@ -145,7 +143,6 @@ class Migration(migrations.Migration):
                 choices=[
                     ("stgnn", "Port forecast (STGNN)"),
                     ("casrel", "Triple extractor (OSS-CasRel)"),
-                    ("matcher", "Plan matcher"),
                 ],
                 max_length=20,
             ),
