@@ -6,7 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from cases.extraction.models import Engine, LanguageModel
-from ml.llm.endpoint import clean_address
+from ml.llm.addresses import clean_address
 from portal.notices import InputError
 from portal.web.wording import say
 

@@ -5,17 +5,21 @@ import json
 import random
 import ssl
 import time
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
 from graphs.ontology.terms import Term
+from ml.llm.addresses import clean_address, resolve
 from ml.llm.backend import Busy, Limits, ModelError, Reply, Request, TooLong, Unavailable
 from ml.llm.tokens import estimate_tokens
-from portal.notices import InputError, translatable
+from portal.notices import translatable
+
+if TYPE_CHECKING:
+    import httpx
 
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
@@ -48,21 +52,6 @@ class _Counts(BaseModel):
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Counts | None = None
-
-
-def clean_address(address: str) -> str:
-    """The base address, as people paste it or with the path of the call left on."""
-    address = address.strip().rstrip("/").removesuffix("/chat/completions")
-    try:
-        parts = urlsplit(address)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_sound = False
-    if not is_sound or not address.isprintable() or " " in address:
-        raise InputError("Give the endpoint's address in full, such as http://127.0.0.1:8001/v1.")
-    if "@" in parts.netloc or "?" in address or "#" in address:
-        raise InputError("The address must hold no password or query. The key has a field of its own.")
-    return address
 
 
 @dataclass(frozen=True)
@@ -113,15 +102,11 @@ class Endpoint:
         late = Busy("The model did not answer within %(seconds)s seconds.", seconds=round(self.limits.seconds))
         deadline, content = time.monotonic() + self.limits.seconds, bytearray()
         try:
-            with httpx.stream(
-                "POST",
-                f"{clean_address(self.address)}/chat/completions",
-                json=body,
-                headers={"Authorization": f"Bearer {self.key}"} if self.key else {},
-                timeout=httpx.Timeout(self.limits.seconds, connect=10),
-                verify=_certificates(),
-                trust_env=False,
-            ) as response:
+            timeout = httpx.Timeout(self.limits.seconds, connect=10)
+            with (
+                httpx.Client(timeout=timeout, verify=_certificates(), trust_env=False) as client,
+                closing(self._send(client, body)) as response,
+            ):
                 for piece in response.iter_bytes():
                     content += piece
                     if len(content) > MAX_REPLY_BYTES:
@@ -130,12 +115,30 @@ class Endpoint:
                         raise late
         except httpx.ReadTimeout:
             raise late from None
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
             # Only its type: the message of a refused header would quote the key.
             raise Busy("The endpoint cannot be reached (%(cause)s).", cause=type(error).__name__) from None
         if response.status_code != 200:
             raise self._refusal(response.status_code, bytes(content), response.headers.get("Retry-After", ""))
         return bytes(content)
+
+    def _send(self, client: "httpx.Client", body: dict[str, Any]) -> "httpx.Response":
+        """To the first of the host's checked addresses that answers. Its certificate must still be for its name."""
+        import httpx
+
+        url = httpx.URL(f"{clean_address(self.address)}/chat/completions")
+        name = url.raw_host.decode()
+        headers = {"Host": url.netloc.decode()} | ({"Authorization": f"Bearer {self.key}"} if self.key else {})
+        *earlier, last = (
+            client.build_request(
+                "POST", url.copy_with(host=number), json=body, headers=headers, extensions={"sni_hostname": name}
+            )
+            for number in resolve(name)
+        )
+        for request in earlier:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return client.send(request, stream=True)
+        return client.send(last, stream=True)
 
     def _refusal(self, status: int, content: bytes, retry_after: str) -> ModelError:
         if status in (408, 429) or status >= 500:

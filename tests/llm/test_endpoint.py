@@ -1,13 +1,15 @@
 """Each way in which a server or its model fails, against a local stand-in."""
 
 import json
+import socket
 
 import pytest
 from pydantic import BaseModel
 
+from ml.llm.addresses import clean_address
 from ml.llm.asking import ask
 from ml.llm.backend import Limits, ModelError, TooLong, Unavailable, Unfit
-from ml.llm.endpoint import Endpoint, JsonMode, clean_address
+from ml.llm.endpoint import Endpoint, JsonMode
 from portal.notices import InputError
 
 KEY = "sk-not-a-real-key"
@@ -166,3 +168,39 @@ def test_addresses():
     for address in ("", "127.0.0.1:8000", "ftp://localhost", "http://a:b@localhost/v1", "http://localhost/v1?key=1"):
         with pytest.raises(InputError):
             clean_address(address)
+
+
+def resolving(monkeypatch, *numbers):
+    """Makes model.test stand for these addresses. Returns the names that are looked up."""
+    real, names = socket.getaddrinfo, []
+
+    def look_up(host, *arguments, **options):
+        names.append(host)
+        if host == "model.test":
+            return [(0, 0, 0, "", (number, 0)) for number in numbers]
+        return real(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return names
+
+
+@pytest.mark.parametrize("number", ["169.254.7.7", "0.0.0.0", "224.0.0.9", "fe80::7", "::", "::ffff:169.254.7.7"])
+def test_an_address_that_is_no_server_is_refused_as_typed_and_as_resolved(monkeypatch, number):
+    monkeypatch.setattr(socket, "socket", lambda *_, **__: pytest.fail("A socket was opened."))
+    with pytest.raises(InputError, match="link-local"):
+        clean_address(f"http://[{number}]/v1" if ":" in number else f"http://{number}/v1")
+    resolving(monkeypatch, "127.0.0.1", number)
+    with pytest.raises(Unavailable, match="link-local"):
+        ask(Endpoint("http://model.test/v1", "small"), Toll, instructions="Count.", material="")
+
+
+def test_loopback_and_private_addresses_are_allowed():
+    for host in ("localhost", "[::1]", "10.1.2.3", "192.168.0.9", "[fd12::1]"):
+        assert clean_address(f"http://{host}:8001/v1") == f"http://{host}:8001/v1"
+
+
+def test_a_name_is_resolved_once_and_the_checked_address_is_used(server, monkeypatch):
+    names, host = resolving(monkeypatch, "127.0.0.1"), f"model.test:{server.server_port}"
+    server.script(server.says({"dead": 3}))
+    assert ask(Endpoint(f"http://{host}/v1", "small"), Toll, instructions="Count.", material="").value.dead == 3
+    assert (names.count("model.test"), server.calls[0].headers["Host"]) == (1, host)
