@@ -187,7 +187,11 @@ class CasrelTrainer(Trainer):
 
 
 def _documents(scope: Scope) -> QuerySet[Document]:
-    return Document.objects.filter(scope.usable).exclude(purpose=Purpose.OBSERVATION).exclude(text="")
+    return (
+        Document.objects.filter(scope.usable)
+        .exclude(purpose__in=[Purpose.OBSERVATION, Purpose.GENERATED])
+        .exclude(text="")
+    )
 
 
 def _link(triple: TripleContent, start: int) -> Link:

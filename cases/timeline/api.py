@@ -53,7 +53,7 @@ class TimelineViewSet(OwnedViewSet):
         incident = self.get_object()
         if (timeline := timeline_of(incident)) is None:
             return Response(TimelineSerializer({}).data)
-        hours, names = hours_of(incident, timeline)
+        hours, names = hours_of(incident, timeline, self.actor)
         listed = [
             {
                 "hour": hour.hour,

@@ -3,6 +3,9 @@
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
+from cases.discussion.blind import blind_to
 from cases.incidents.models import Incident
 from cases.timeline.models import IncidentTimeline
 from cases.timeline.proposing import snapshot_proposals
@@ -12,6 +15,7 @@ from ml.port.layouts.layout import Layout
 from ml.port.snapshots import EDGE_TYPES, Reading, Snapshot, values_of, with_values
 from ml.timeline.building import Timeline, nodes_of
 from ml.timeline.inference import Values, fill_hours, on_one_clock, scenario_fields
+from portal.accounts.models import User
 
 
 class Documented(NamedTuple):
@@ -56,9 +60,9 @@ def scenario_hints(incident: Incident) -> dict[str, Any]:
     return scenario_fields([snapshot for _, snapshot in incident_snapshots(incident)], layout)
 
 
-def hours_of(incident: Incident, timeline: Timeline) -> tuple[list[Hour], Snapshot]:
+def hours_of(incident: Incident, timeline: Timeline, viewer: User | None = None) -> tuple[list[Hour], Snapshot]:
     """Every hour up to the last documented one, and a snapshot that names their facilities and units."""
-    documented = _documented(incident)
+    documented = _documented(incident, viewer)
     # A value may have been decided on under a bare name, which has been linked since.
     ids = {name: place.id for place in timeline.facilities if place.linked for name in place.called}
     stated: dict[int, Values] = {}
@@ -93,11 +97,20 @@ def _by_id(key: Key, reading: Reading[Any], ids: dict[str, str]) -> tuple[Key, R
     return key._replace(id=ids.get(key.id, key.id)), reading
 
 
-def _documented(incident: Incident) -> list[Documented]:
+def as_seen_by(viewer: User | None, proposals: QuerySet[Proposal]) -> list[Proposal]:
+    """For showing only. An item that the viewer may review a second time looks as it did before its first review."""
+    listed = list(proposals)
+    veiled = set(proposals.filter(pk__in=blind_to(viewer)).values_list("pk", flat=True)) if viewer else set()
+    for proposal in listed:
+        if proposal.pk in veiled:
+            proposal.status, proposal.content = Status.PENDING, proposal.as_proposed
+    return listed
+
+
+def _documented(incident: Incident, viewer: User | None = None) -> list[Documented]:
     outdated = IncidentTimeline.objects.filter(incident=incident).values_list("outdated", flat=True).first() or []
-    standing = (
-        snapshot_proposals(incident).exclude(status=Status.REJECTED).exclude(status=Status.PENDING, pk__in=outdated)
-    )
+    current = snapshot_proposals(incident).exclude(status=Status.PENDING, pk__in=outdated)
+    standing = [proposal for proposal in as_seen_by(viewer, current) if proposal.status != Status.REJECTED]
     proposals = sorted(standing, key=lambda proposal: proposal.status == Status.APPROVED)
     contents = [SnapshotContent.model_validate(proposal.content) for proposal in proposals]
     return list(map(Documented, proposals, contents, on_one_clock(contents, incident_start(incident))))

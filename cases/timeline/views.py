@@ -42,7 +42,7 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponseBase:
     context: dict[str, Any] = {"incident": incident, "job": next(iter(jobs), None)}
     if (timeline := timeline_of(incident)) is None:
         return render(request, "timeline/detail.html", context)
-    hours, names = hours_of(incident, timeline)
+    hours, names = hours_of(incident, timeline, request.user)
     if "export" in request.GET:
         return download(
             request,
@@ -124,7 +124,7 @@ def picture(request: SignedInRequest, pk: int, document_id: int) -> HttpResponse
     incident, actor = _incident(request, pk), request.user
     shown: Picture = get_object_or_404(_pictures(incident), document=document_id)
     timeline = timeline_of(incident)
-    regions = _regions(shown, *hours_of(incident, timeline)) if timeline else []
+    regions = _regions(shown, *hours_of(incident, timeline, actor)) if timeline else []
     sampled = frame_times(Media(shown.width, shown.height, shown.seconds, None, None))
     frames = sorted({*sampled, *(region["second"] for region in regions)}) if sampled else []
     second = _number(request, "at", frames) or next(iter(frames), 0)

@@ -52,7 +52,7 @@ def variants_generate(
 
     owner = case.ownership() | {"filed_by_id": actor.pk}
     document = document_typed(
-        name=parent.title[:240] + f" ×{len(cells)}", text=parent.title, purpose=Purpose.OBSERVATION, owner=owner
+        name=parent.title[:240] + f" ×{len(cells)}", text=parent.title, purpose=Purpose.GENERATED, owner=owner
     )
     with transaction.atomic():
         document.save()

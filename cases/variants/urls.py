@@ -6,5 +6,6 @@ app_name = "variants"
 urlpatterns = [
     path("", views.variant_sets, name="list"),
     path("of/<int:pk>/", views.new, name="new"),
+    path("cases/<int:pk>/values/", views.values, name="values"),
     path("<int:pk>/", views.detail, name="detail"),
 ]

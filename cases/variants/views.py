@@ -9,12 +9,14 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from cases.exports.tables import Table, download
 from cases.extraction.backends import backend_for
-from cases.timeline.wording import ENVIRONMENTS, MISDECLARATIONS
+from cases.timeline.selectors import as_seen_by
+from cases.timeline.wording import ATTRIBUTES, ENVIRONMENTS, MISDECLARATIONS
 from cases.variants.models import GENERIC_LAYOUT, OWN_LAYOUT, Generator, VariantSet
 from cases.variants.selectors import parent_choices, parent_of
 from cases.variants.services import MOST_VARIANTS, layout_choices, variants_generate
-from graphs.proposals.models import Proposal
+from graphs.proposals.models import Kind, Proposal
 from graphs.terminals.models import PortCase
+from ml.port.snapshots import Snapshot
 from ml.timeline.variants import DELAYS_H, DEVIATIONS, Cell
 from portal.accounts.models import Role, User
 from portal.accounts.scope import SignedInRequest
@@ -92,9 +94,8 @@ def new(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_safe
 def detail(request: SignedInRequest, pk: int) -> HttpResponseBase:
     variants = get_object_or_404(VariantSet.objects.for_user(request.user).select_related("job"), pk=pk)
-    made = {
-        proposal.slot: proposal for proposal in Proposal.objects.filter(document=variants.document_id).defer("content")
-    }
+    proposals = Proposal.objects.filter(document=variants.document_id).defer("content")
+    made = {proposal.slot: proposal for proposal in as_seen_by(request.user, proposals)}
     layouts, rows = dict(layout_choices(request.user, variants.parent)), []
     for number, cell in enumerate(Cell(*values) for values in variants.cells):
         proposal, failure = made.get(str(number)), variants.failures.get(str(number))
@@ -117,3 +118,17 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponseBase:
         )
         return download(request, Table(gettext("Variants"), [str(heading) for heading in HEADINGS], cells))
     return render(request, "variants/detail.html", {"variants": variants, "headings": HEADINGS, "rows": rows})
+
+
+@require_safe
+def values(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    """The table on a variant's card. `pk` is the variant's own case."""
+    variant = get_object_or_404(Proposal.objects.for_user(request.user), kind=Kind.GENERATED, content__case=pk)
+    rows = [
+        [snapshot.hour, state.name or state.id]
+        + [reading and reading.value for reading in (state.functional_index, state.damage_ratio)]
+        for snapshot in map(Snapshot.model_validate, variant.content["snapshots"])
+        for state in snapshot.facilities
+    ]
+    columns = [gettext("Hour"), gettext("Facility"), ATTRIBUTES["functional_index"], ATTRIBUTES["damage_ratio"]]
+    return download(request, Table(gettext("Variants"), [str(column) for column in columns], rows))

@@ -8,11 +8,12 @@ from cases.review.services import proposal_approve, proposal_correct, proposal_r
 from cases.timeline.proposing import snapshot_proposals
 from cases.timeline.selectors import hours_of, incident_start, scenario_hints, timeline_of
 from cases.timeline.services import facility_link, picture_correct, region_add, timeline_update
-from graphs.proposals.models import Flag, Status
+from graphs.proposals.models import Flag, SecondReview, Status
 from graphs.proposals.snapshots import Key
 from graphs.terminals.models import PortCase
 from ml.port.layouts.layout import Layout
 from ml.timeline.inference import approved_case
+from portal.accounts.models import User
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 CRANE = Key("facilities", "QC3", "damage_ratio")
@@ -79,6 +80,23 @@ def test_rebuilding_leaves_decisions_alone_and_asks_only_about_what_is_new(incid
     add("15时50分，闸口封闭。")
     assert stored(incident)[:4] == before
     assert [state["id"] for state in at_hour(incident, 2).content["snapshot"]["facilities"]] == ["Gate"]
+
+
+def test_whoever_may_give_the_second_review_is_not_shown_the_first(incident, regulator, api_as, pages_as, settings):
+    def seen(user):
+        page = f"/incidents/{incident.pk}/timeline/"
+        table = pages_as(user).get(f"{page}?export=csv&table=hours").getvalue()
+        return api_as(user).get(f"/api{page}").json(), table, 'class="badge approved"' in pages_as(user).get(page).text
+
+    settings.SECOND_REVIEW_SHARE = 1
+    second = User.objects.create(username="second", organisation=regulator.organisation, is_regulator=True)
+    before = seen(second)
+    change = {"key": CRANE, "value": 0.7, "basis": "observed"}
+    proposal_correct(actor=regulator, proposal=at_hour(incident, 2), values=[change])
+    proposal_reject(actor=regulator, proposal=at_hour(incident, 4), reason="Another event's toll")
+    assert SecondReview.objects.count() == 2
+    assert seen(second) == before
+    assert all(now != then for now, then in zip(seen(regulator), before, strict=True))
 
 
 def test_an_earlier_event_moves_hour_zero_without_a_second_review(incident, regulator, add):

@@ -86,5 +86,9 @@ def test_variants_of_an_approved_case_go_to_review_labelled_and_checked(
     proposal_approve(actor=regulator, proposal=proposals.first())
     items = list(StgnnTrainer().items(Scope(operator.organisation_id)))
     assert [(item.group, item.data["real"]) for item in items] == [(f"case {case}", True), (f"case {case}", False)]
-    assert "Written by a language model" in pages_as(regulator).get(proposals.last().get_absolute_url()).text
+    card = pages_as(regulator).get(proposals.last().get_absolute_url()).text
+    values = f"/variants/cases/{proposals.last().content['case']}/values/?export=csv"
+    assert "Written by a language model" in card and values in card
+    assert len(pages_as(regulator).get(values).getvalue().splitlines()) == 1 + 16 * 8
+    assert proposals.last().document.purpose == "generated"
     assert "Nothing happens" in pages_as(regulator).get(f"/variants/{made['id']}/").text

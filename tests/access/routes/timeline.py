@@ -1,5 +1,6 @@
 from cases.timeline.models import Picture
 from cases.variants.models import VariantSet
+from graphs.proposals.models import Kind, Proposal
 from graphs.terminals.models import PortCase
 
 TABLE = """
@@ -15,6 +16,7 @@ api:picture-region      outlined,outline           DELETE=operator
 variants:list           -                          GET=all
 variants:new            port_case                  GET,POST=operator+regulator
 variants:detail         variant_set                GET=all
+variants:values         variant_case,?export=csv   GET=all
 api:variants-list       -                          GET=all POST=operator+regulator
 api:variants-detail     variant_set                GET=all
 """
@@ -41,3 +43,10 @@ def variant_set(world):
     return VariantSet.objects.create(
         parent=world.port_case, title=world.mark, generator="simulator", cells=[], document=world.picture, **owner
     )
+
+
+def variant_case(world):
+    content = {"case": world.port_case.pk, "snapshots": []}
+    place = {"document": world.picture, "passage_start": 0, "passage_end": 0}
+    Proposal.objects.create(kind=Kind.GENERATED, content=content, **place, **world.incident.ownership())
+    return world.port_case
