@@ -11,11 +11,12 @@ from cases.extraction.parts import PartReader, parts_plan
 from cases.extraction.proposing import element_drafts
 from cases.extraction.services import failures_reopen, model_queue
 from cases.incidents.models import Incident
-from cases.sources.services import document_read, triples_find
+from cases.sources.services import document_read, triple_draft, triples_find
 from cases.timeline.services import timeline_update
 from graphs.proposals.adding import proposals_add
 from graphs.sources.models import Document
 from ml.timeline import rules
+from ml.timeline.triples import english_triples
 from portal.jobs.models import Job, JobStatus
 from portal.jobs.queues import Queue
 from portal.jobs.runner import JobRun
@@ -29,8 +30,19 @@ def read_by_rules(run: JobRun, document_id: int) -> None:
     run.report(0.1, Notice.of("Reading the file"))
     document_read(document)
     run.report(0.5, Notice.of("Proposing facts"))
+    rules_read(document)
+    _update_timelines(run, document)
+    has_model = backend_for(document.organisation_id) is not None
+    with run.finishing():
+        if has_model:
+            model_queue(document)
+
+
+def rules_read(document: Document) -> None:
+    """Store and propose what the rules find in its text. The caller then updates its incidents' timelines."""
     started = time.monotonic()
     findings, triples = rules.read_findings(document.text), triples_find(document)
+    triples += [triple_draft(triple, rules.VERSION) for triple in english_triples(document.text, findings)]
     record = {
         "question": Question.RULES,
         "end": len(document.text),
@@ -43,11 +55,6 @@ def read_by_rules(run: JobRun, document_id: int) -> None:
     part, _ = Part.objects.update_or_create(document=document, round=0, defaults=record | document.ownership())
     part.document = document
     proposals_add(document, [*triples, *element_drafts(findings.scene, part)])  # harmless if the job runs twice
-    _update_timelines(run, document)
-    has_model = backend_for(document.organisation_id) is not None
-    with run.finishing():
-        if has_model:
-            model_queue(document)
 
 
 def read_by_model(run: JobRun, document_id: int, round_number: int) -> None:

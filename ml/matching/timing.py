@@ -8,12 +8,12 @@ from ml.triggers.amounts import NUMBER, find_amounts, number
 from ml.triggers.measures import Bounds, exactly
 
 _DAYS = {"今": 0, "明": 1, "后": 2, "大后": 3}
-_PARTS = {
+DAY_PARTS = {
     "凌晨": (0, 6), "早晨": (5, 9), "早上": (5, 9), "清晨": (5, 8), "早": (5, 9), "晨": (5, 9), "上午": (8, 12),
     "中午": (11, 14), "午后": (12, 16), "下午": (12, 18), "傍晚": (17, 20), "白天": (8, 20), "晚上": (18, 24),
     "晚间": (18, 24), "夜间": (20, 29), "夜里": (20, 29), "半夜": (23, 26), "晚": (18, 24), "夜": (20, 29),
 }  # fmt: skip
-_PART = "|".join(_PARTS)
+_PART = "|".join(DAY_PARTS)
 _MOMENT = re.compile(
     rf"(?:(?P<day>今|明|大后|后(?=[天日]))(?:[天日]|(?={_PART}))|(?P<date>(?<!\d)\d{{1,2}})[日号](?!台风)|(?=(?:{_PART})?\d{{1,2}}(?:时|点|:\d\d)))"
     rf"(?P<part>{_PART})?(?:(?P<hour>{NUMBER})(?:时(?![内后])|点|:\d\d))?"
@@ -85,7 +85,7 @@ def hours_between(words: str) -> float | None:
 
 
 def _hours(moment: re.Match[str]) -> tuple[float, float]:
-    first, last = _PARTS.get(moment["part"], (0, 24))
+    first, last = DAY_PARTS.get(moment["part"], (0, 24))
     hour = number(moment["hour"]) if moment["hour"] else None
     if hour is None:
         return first, last

@@ -27,6 +27,10 @@ _RECALLED = bilingual(
     (?:previous|similar|past|prior) (?:\w+ )?(?:incident|accident|fire|explosion|occasion|voyage)s?|was built""",
 )
 _FORESEEN = bilingual("预[计报测] 计划 将于 有望", "expected|forecast|will|scheduled")
+_TIME_FIELD = re.compile(
+    r"(?:^|(?<=[,;。、.\]】]))(?:(?:事发|发生|事故|起火)?时间|(?i:(?:date(?: and |/))?time(?: of \w+)?)): ?$",
+    re.MULTILINE,
+)
 _TIME_OF_ITS_OWN = re.compile(r"(?:but|while|although|though|because|before|after|which|until)\b")
 
 
@@ -70,6 +74,14 @@ class Chronicle:
     def _ends_something(self, stamp: Stamp) -> bool:
         return bool(
             re.search("until|till|through", self.plain.text[max(0, stamp.span.start - 8) : stamp.span.start + 6])
+        )
+
+    @cached_property
+    def time_field(self) -> Stamp | None:
+        """What a form gives under 时间 or Time: when it began."""
+        text = self.plain.text
+        return next(
+            (one for one in self.stamps if _TIME_FIELD.search(text, max(0, one.span.start - 30), one.span.start)), None
         )
 
     @cached_property
@@ -154,7 +166,7 @@ class Clock(Chronicle):
 
     def _stamp_worded(self, quote: Span, words: str) -> Stamp | None:
         around = Span(self.plain.sentence_at(quote.start).start, self.plain.sentence_at(quote.end - 1).end)
-        stamps = self.stamps_in(around)
+        stamps = self.stamps_in(around) or ([self.time_field] if self.time_field else [])
         for is_same in (str.__eq__, str.__contains__, lambda own, said: own in said):
             if found := [stamp for stamp in stamps if is_same(stamp.span.of(self.plain.text).lower(), words.lower())]:
                 return min(found, key=lambda stamp: not stamp.span.overlaps(quote))

@@ -46,7 +46,8 @@ def _followed(steps: Sequence[Claim | Merged]) -> list[Claim]:
                 at, reasoning = step.sightings[0].at, Notice.of("The fire is said to be out.")
                 is_named = step.facility and step.facility.id == burning.key.id
                 kept = [claim for claim in kept if claim.value != "burning" or claim.sighting.at < at]
-                kept.append(Claim(burning.key, "damaged", tuple(step.sightings), reasoning, not is_named))
+                left = "destroyed" if any(claim.value == "destroyed" for claim in kept) else "damaged"
+                kept.append(Claim(burning.key, left, tuple(step.sightings), reasoning, not is_named))
                 burning = None
             continue
         is_still_alight = burning and step.sighting.at - burning.sighting.at < DAY

@@ -16,7 +16,8 @@ from portal.notices import Notice
 
 MOST_EVIDENCE = 6  # for one value
 SUPERSEDES_AFTER = timedelta(minutes=15)  # a later time than this is news, not a disagreement
-_SEVERITY = ("normal", "closed", "blocked", "polluted", "flooded", "damaged", "burning", "destroyed")
+# Of two statuses at one time the later in this list counts, so a damaged crane that has stopped does no work.
+_SEVERITY = ("normal", "polluted", "damaged", "closed", "blocked", "flooded", "burning", "destroyed")
 _UNIT_PROGRESS = ("standby", "deployed", "operating")
 _CONTRADICTS = ({"damaged", "destroyed"},)
 _MEASURING_ERROR = {"wind_from_deg": 45, "wind_speed_ms": 2, "temperature_c": 2, "damage_ratio": 0.1}

@@ -34,7 +34,10 @@ _SORTS = {
     ),
     "box": (
         Kind.CONTAINER,
-        bilingual("集装箱(?!码头) 罐箱 冷藏箱 货柜", ("containers?(?! terminal)|reefers?|trailers?")),
+        bilingual(
+            "集装箱(?!码头) 罐箱 冷藏箱 危(?:险品|货)箱(?!区) 货柜 柜子",
+            ("containers?(?! terminal)|reefers?|trailers?"),
+        ),
     ),
     "berth": (Kind.BERTH, bilingual("泊位", "berths?")),
     "quay": (Kind.BERTH, bilingual("栈桥 码头(?!公司|方|工人|作业|消防)", "piers?|quays?|wharf|jetty|docks?")),
@@ -52,7 +55,9 @@ _SORTS = {
     "building": (Kind.BUILDING, bilingual("建筑物 大楼", "buildings?|silos?")),
     "road": (
         Kind.ROAD,
-        bilingual("(?:疏港|进港|港区)?(?:道路|公路|通道|车道|隧道) 疏港路", "(?:access )?roads?|lanes?|tunnels?"),
+        bilingual(
+            "(?:疏港|进港|港区)?(?:道路|公路|通道|车道|隧道) [疏进]港(?:路|大道)", "(?:access )?roads?|lanes?|tunnels?"
+        ),
     ),
     "water": (Kind.WATER, bilingual("航道 港池 水域", "(?:ship )?channel|basins?|fairway|waterway")),
 }

@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from graphs.spans import Span
-from ml.matching.timing import _PARTS as DAY_PARTS
+from ml.matching.timing import DAY_PARTS
 from ml.timeline.plain import FIGURE, Plain, figure
 
 _MONTHS = {name[:3].lower(): month for month, name in enumerate(calendar.month_name) if month}
@@ -70,7 +70,7 @@ _TOKENS = [
         ),
         (
             "clock",
-            r"(?<![\d:.])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)"
+            r"(?<![\d.])(?<!\d:)(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)"
             r"|(?:\.(?P<dotted>\d\d))?(?= ?[AaPp]\.?[Mm]\b))"
             r"(?: ?(?P<noon>[AaPp])\.?[Mm]\b)?(?: ?(?:hrs?|hours)\b)?",
         ),

@@ -50,6 +50,17 @@ def values(text):
     }
 
 
+def test_a_wreck_stays_one_when_the_fire_is_out():
+    assert (
+        values("14时A2箱区起火。15时大火波及2号岸桥，2号岸桥被烧毁。20时大火被扑灭。")["QC2", "status"] == "destroyed"
+    )
+
+
+def test_a_damaged_crane_that_has_stopped_does_no_work():
+    found = values("14时A2箱区起火。15时，3号岸桥受损约30%，停止作业。")
+    assert (found["QC3", "damage_ratio"], found["QC3", "functional_index"]) == (0.3, 0)
+
+
 @pytest.mark.parametrize(
     ("text", "last"),
     [

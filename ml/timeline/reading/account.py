@@ -23,7 +23,7 @@ _NOT_A_REPORT = bilingual(
     r"(?<=[a-z])\?$",
 )
 _CHINESE_DOUBT = re.compile(
-    "未[按能及经]|一(?=进水|起火)|应当|应(?<![响相供反]应)(?![急对])|必须|(?<![主重需])要|建议|严禁|不得"
+    "未[按能及经]|一(?=进水|起火)|应当|应(?<![响相供反]应)(?![急对])|必须|(?<![主重需简概摘纪])要|建议|严禁|不得"
     "|以免|预防|防(?!城|波|护|汛|办|指|总|爆|化)(?<![消边]防)"
     "|阻止|担心|恐|[易或](?:发|引|导|造|将)|拟|计划|准备|威胁|险些|差点|疑似|能够|难以|无法|试图|尝试|全力|力争"
 )
@@ -36,6 +36,7 @@ _CHINESE_ONLY_NAMED = re.compile(
 _NOT_THE_FUTURE = re.compile(
     "小时[以之]?后|(?<!即)将(?![于在会有对再被停暂关封恢登达逐进]|[继持]续|影响|出现|发生|启动|造成|导致|全[面部])"
 )
+_DENIES_NOTHING = re.compile("没过?多久|没想到|不一会儿?|不久|不料")
 _ENGLISH_DOUBT = bilingual(
     "",
     r"""no(?!\.| ?\d)|not(?! only)|never|without|none|neither|nor|\w+n't|cannot|unable|failed to|ruled out|denied
@@ -61,6 +62,7 @@ class Account(Chronicle):
     def __init__(self, source: str) -> None:
         super().__init__(source)
         self.text = self.plain.text
+        self._without_idioms = _DENIES_NOTHING.sub(lambda idiom: "_" * len(idiom[0]), self.text)
 
     def told(self, pattern: re.Pattern[str], sentence: Span) -> Iterator[re.Match[str]]:
         """The matches that are said to have happened in this incident."""
@@ -73,7 +75,7 @@ class Account(Chronicle):
         if is_chinese(sentence.of(text)):
             clause = self.plain.clause_at(span.start)
             return (
-                stance_on(text, span) is Stance.ASSERTED
+                stance_on(self._without_idioms, span) is Stance.ASSERTED
                 and not self._is_forecast(span)
                 and not _CHINESE_DOUBT.search(text, clause.start, span.start)
                 and not _CHINESE_ONLY_NAMED.match(text, span.end)
@@ -82,6 +84,12 @@ class Account(Chronicle):
         return not (
             _ENGLISH_DOUBT.search(text, start, span.start) or _ENGLISH_DENIED_AFTER.match(text, span.end, sentence.end)
         )
+
+    def is_stated_as_fact(self, span: Span) -> bool:
+        """For words that hold a negative of their own. They count unless what leads up to them doubts them."""
+        lead = Span(self.plain.clause_at(span.start).start, span.start).of(self.text)
+        is_doubted = _CHINESE_DOUBT.search(lead) or _ENGLISH_DOUBT.search(lead) or re.search("[未没无不否]|可能", lead)
+        return self.is_of_the_incident(span) and not is_doubted
 
     def is_of_the_incident(self, span: Span) -> bool:
         """Neither supposed, nor a rule, nor history. It may still be denied."""

@@ -23,7 +23,7 @@ _TONNES = {
     "lb": 4.536e-4,
 }
 _MASS = re.compile(
-    rf"(?P<figure>{FIGURE})[余多]? ?(?:metric )?(?P<unit>吨(?![级位])|公斤|千克"
+    rf"(?P<figure>{FIGURE})[余多来]? ?(?:metric )?(?P<unit>吨(?![级位])|公斤|千克"
     r"|(?:t|ton|kg|kilo|pound|lb)(?=(?:ne|gram)?s?(?![A-Za-z])))"
 )
 _UN = re.compile(r"(?:(?<![A-Za-z])(?i:UN)|联合国)[ -]?(?:(?i:No\.?|number)|编号|号)?[:为是]? ?(\d{4})(?!\d)")
@@ -32,14 +32,16 @@ _CLASS = re.compile(
     r"([1-9](?:\.[1-6])?)[类项](?![\d别])(?=危|易|有|氧|腐|爆|毒|[),。;]|$)"
 )
 _DECLARED = bilingual(
+    r"(?:报关单|申报单|舱单|提单|单证)上?(?:[写填]{1,2}[的着]?|显示|记载|载明)[为是]? "
     r"(?:(?<!未)申报|[谎伪瞒]报(?=[为成])|报关)的?(?:品名|货物|货名|名称|重量|毛重|数量|温度)?"
-    r"(?:显示)?[为成是:]? (?:舱单|单证)(?:显示|记载|载明)为? 以(?=[^,。]{2,12}名义)",
-    r"(?:mis-?)?(?:declared|manifested|documented|booked|labell?ed|described)"
+    r"(?:显示)?[为成是:]? 以(?=[^,。]{2,12}名义)",
+    r"(?:mis-?)?(?:declared|manifested|documented|booked|shipped(?= as)|labell?ed|described)"
     r"(?! (?:out|an? (?:level|emerg|major)))(?: (?:weight|mass|cargo))?"
     r"(?: (?:as|at|was|of|to (?:be|contain|weigh)))?|(?:manifest|papers|documents) (?:listed|showed|said)",
 )
 _FOUND = bilingual(
     r"实际上?(?:装载|装有|装运|货物|重量|毛重|称重|重|装)?[为是的有达]{0,2} 实[为装测重]为? 夹[带藏]了? "
+    r"(?:查验|检验|检测|鉴定|核[实查]|查明|证实|发现)后?[为是系] (?:里面|箱内)(?:装的)?[全都却]?[为是] 存有 "
     r"藏有 查[获出] 装[有载着]了? 载[有运] 内装 [存堆]放[有着了的]? 储存[有着了的]?",
     r"actual(?:ly)?(?: (?:weight|mass|cargo))?(?: (?:was|contained|held|carried|weighed))?"
     r"|found to (?:be|contain|hold|weigh)|in fact|weighed|turned out to be"
@@ -62,7 +64,7 @@ _NOT_CARGO = re.compile(
     r"堆场|仓库|码头|泊位|库|车|船|企业|公司|管理|安全|事故|发[电动]机| (?:generator|engine|yard|terminal|pump)"
 )
 _OF_CARGO = bilingual("申报 报关 [谎伪]报 舱单 货 箱 装 载", r"declared|manifest\w*|cargo|contain\w+|loaded|goods")
-_NAMES_THE_GOODS = re.compile("实|夹|装有|载有|actual|found|loaded with|cargo of")
+_NAMES_THE_GOODS = re.compile("实|夹|[为是系]$|装有|载有|actual|found|loaded with|cargo of")
 _SETTING = re.compile(r"(?P<minus>零下|-)?(?P<figure>\d{1,2}(?:\.\d)?) ?(?:℃|°C|度|degrees)")
 
 _HIDDEN = {
@@ -77,7 +79,7 @@ _HIDDEN = {
     ),
     "category": bilingual(
         r"(?:[瞒谎伪匿]报|未如实申报|未申报)了?的?(?:危险|危化|品名|货物品|[为成]) 夹[带藏]危",
-        r"undeclared|mis-?declared as|not (?:been )?declared as (?:hazardous|dangerous)",
+        r"undeclared|mis-?declared as|not (?:been )?declared (?:\w+ ){0,2}as (?:hazardous|dangerous)",
     ),
 }
 _INSPECTED = re.compile(
@@ -183,7 +185,10 @@ def read_oversight(account: Account) -> Iterator[ManagementFinding]:
     text = account.text
     for sentence in account.plain.sentences:
         for kind, cue in _HIDDEN.items():
-            if match := next(account.told(cue, sentence), None):
+            # 未申报 and "not declared" are the misdeclaration, not a denial of it.
+            omitted = (one for one in cue.finditer(text, *sentence) if "未" in one[0] or "not " in one[0])
+            omitted = (one for one in omitted if account.is_stated_as_fact(Span(*one.span())))
+            if match := next(account.told(cue, sentence), None) or next(omitted, None):
                 yield ManagementFinding.model_validate({"misdeclaration_type": kind, **account.cite(match.start())})
                 break
         for match in _INSPECTED.finditer(text, *sentence):

@@ -16,21 +16,23 @@ _NOT_THE_BLAZE = (
 )
 _WHICH = r"(?:(?!the |of |on |in |to |from )[\w-]+ ){0,3}"
 CATCHES_FIRE = bilingual(
-    r"起火(?![点原部时的物后]) 着火(?![点的]) 失火 被引燃 自燃 复燃 "
+    r"[起着]火(?![点原部时的物后箱]|集装箱|货物|位置) 失火 被引燃 自燃 复燃 烧(?:起来|着)了? "
     rf"燃起 开始燃烧 {_OCCURS}(?:火灾|火情|大火|明火|燃烧)",
     rf"""(?:caught|catches|catching) (?:on )?fire|burst into flames|(?:re-?)?ignited|set (?:alight|ablaze)
+    (?:fire|blaze|flames) (?:tore|ripped|swept) through
     (?:a|another|and|subsequent) {_WHICH}(?:fire|blaze){_NOT_THE_BLAZE}
     (?:fire|blaze) (?:had |\w+ly ){{0,2}}(?:broke out|started|began|erupted|occurred)
-    fire (?:was )?(?:reported|discovered|detected|seen|spotted|noticed)|flames were (?:seen|reported|spotted)""",
+    fire (?:was )?(?:reported|discovered|detected|seen|spotted|noticed|confirmed)
+    flames were (?:seen|reported|spotted)""",
 )
 EXPLODES = bilingual(
     rf"{_OCCURS}(?:爆炸|爆燃|闪爆|燃爆) (?:第[一二三\d]次|再次|随[后即]"
-    r"|相继|起火|突然|并)爆炸(?![的后造]) 爆炸(?=$|[,;。])",
+    r"|相继|起火|突然|并)爆炸(?![的后造]) 爆炸(?=$|[,;。]|并?[起着]火)",
     r"exploded|blew up|detonated|(?:an?|another|first|second|third|two|three"
     rf"|several|further) {_WHICH}(?:explosions?|blasts?|detonation)",
 )
 SPREADS = bilingual(
-    "(?:蔓延|延烧|扩散)[至到] (?<!被)引燃了?",
+    "(?:蔓延|延烧|扩散|(?<!燃)烧)[至到]了? (?<!被)引燃了? 火[^;。爆]{0,8}?[殃波]及",
     r"(?:fire|blaze|flames) (?:\w+ ){0,2}spread (?:\w+ )?(?:to|into)|(?:and|then) spread to",
 )
 FLOODS = bilingual(
@@ -39,7 +41,7 @@ FLOODS = bilingual(
 )
 CLOSES = bilingual(
     r"封闭(?![式空的]|.{0,12}不及时) 关闭 封[锁港航] 停[航运产工] (?:暂停|停止|中止)了?"
-    r"(?:[^,;。]{0,4}?)(?:作业|运营|生产|通行|装卸) 停用",
+    r"(?:[^,;。]{0,4}?)(?:作业|运营|运行|生产|通行|装卸|使用) 停用",
     r"(?<!hold was )closed(?!-)|shut down|suspended|halted"
     r"|(?:stopped|ceased) (?:work|operat)\w*|out of (?:service|action)",
 )
@@ -50,7 +52,8 @@ REOPENS = bilingual(
 _CUES = {
     EventKind.SMOKE: bilingual(
         "冒出?[白黑黄浓]?烟 (?:发现|出现|冒出|有)[^,;。]{0,6}?(?:[白黑黄浓]烟|烟雾) 温度异常",
-        r"smoke (?:was|were|appeared|began|started)(?! very)|smoke (?:coming|pouring|rising|emitting|billowing)"
+        r"smoke (?:was|were|appeared|began|started)(?! very)"
+        r"|smoke (?:seen|reported|coming|pouring|rising|emitting|billowing)"
         r"|(?:saw|noticed|reported|detected) (?:\w+ )?smoke|began (?:smoking|to smoke)",
     ),
     EventKind.FIRE: CATCHES_FIRE,
@@ -69,7 +72,7 @@ _CUES = {
     ),
     EventKind.FLOOD: FLOODS,
     EventKind.COLLAPSE: bilingual(
-        "倒塌 坍塌 垮塌 倾覆 沉没 翻沉 冲[倒垮]", "collapsed|(?<=to )collapse|sank|capsized|toppled"
+        "倒塌 坍塌 垮塌 [烧炸]塌 倾覆 沉没 翻沉 冲[倒垮]", "collapsed|(?<=to )collapse|sank|capsized|toppled"
     ),
     EventKind.SPREAD: SPREADS,
     EventKind.ALARM: bilingual(
@@ -77,7 +80,8 @@ _CUES = {
         r"(?:was|were) (?:notified|alerted) of|raised the alarm|alarm (?:was (?:raised|sent|sounded)|sounded)",
     ),
     EventKind.RESPONSE: bilingual(
-        "(?:到达|抵达|赶到|赶赴|赶往)了?(?:事故|火灾)?现场 到场 出动 启动了?[^,;。]{0,14}?响应",
+        "(?:到达|抵达|赶到|赶赴|赶往)了?(?:事故|火灾)?现场 到场 (?<=[队车船员量])(?:到达|抵达|赶到) "
+        "出动 启动了?[^,;。]{0,14}?响应",
         r"(?:arrived|was|were|are|is) (?:on|at)[- ](?:the )?(?:scene|site)"
         r"|responded|(?:service|brigade|department) attended"
         r"|(?:engines?|trucks?|fire ?boats?|tugs?|fire ?fighters|brigade|crews?) "
@@ -94,7 +98,7 @@ _CUES = {
         r"under control|(?:fire|blaze) (?:\w+ ){1,3}(?:contained|controlled)",
     ),
     EventKind.EXTINGUISHED: bilingual(
-        "扑灭 熄灭",
+        "扑灭 熄灭 火[已被就才]{0,2}灭了",
         r"extinguished|(?:was|were|been) put out|put out the|fire (?:was |is )?"
         r"(?:declared )?out|burn(?:ed|t) (?:itself )?out",
     ),
@@ -127,7 +131,12 @@ def read_events(account: Account, subjects: Subjects) -> list[Event]:
                 for event in _events(account, subjects, sentence, kind, cue, True)
             )
             events += [first] if (first := next(named, None)) else []
-    return sorted(events, key=lambda event: event.span or (0, 0))
+    events.sort(key=lambda event: event.span or (0, 0))
+    if events and events[0].time is None and (field := account.time_field):
+        events[0].time = account.plain.in_source(field.span).of(account.plain.source)
+    if events and events[0].facility is None and events[0].kind not in _PLACELESS and subjects.site:
+        events[0].facility = subjects.site.words
+    return events
 
 
 def _events(

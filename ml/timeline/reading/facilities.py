@@ -35,7 +35,7 @@ _STATES: list[tuple[FacilityStatus, re.Pattern[str]]] = [
     (
         "destroyed",
         bilingual(
-            "[烧炸摧冲]毁 全毁 被毁 倒塌 坍塌 垮塌 倾覆 沉没 翻沉",
+            "[烧炸摧冲]毁 全毁 被毁 [烧炸]塌 倒塌 坍塌 垮塌 倾覆 沉没 翻沉",
             "destroyed|gutted|collapsed|sank|sunk|capsized|toppled|broke in two",
         ),
     ),
@@ -52,6 +52,7 @@ _UNHARMED = bilingual(
 )
 _PARTLY = bilingual("部分 局部 屋顶 顶部 围墙 围挡", "partly|partially|part of|roof|section|wall")
 _SHARE = re.compile(rf"(?P<figure>{FIGURE}) ?(?P<unit>%|per ?cent|成(?![功为]))")
+_HALF = bilingual("(?<!不到)(?<!超过)一半(?![以多])", r"(?<!than )half(?= (?:of the|destroyed|damaged))")
 _AREA = re.compile(rf"(?P<figure>{FIGURE})[余多]? ?(?:平方米|平米|㎡|m2|m²|square met(?:re|er)s|sq\.? ?m\b)")
 _CAUSES = bilingual("导致 造成 致使 使得? 影响", "caus(?:ed|ing)|forc(?:ed|ing)|leaving|stopp(?:ed|ing)|halt(?:ed|ing)")
 _OWING_TO = bilingual("因(?![此素]) 由于", "because of|owing to|due to")
@@ -97,6 +98,8 @@ def _state(account: Account, name: Name, status: FacilityStatus, cue: Span) -> F
         share, area = _SHARE.search(text, *words), _AREA.search(text, *words)
         if share and (amount := figure(share["figure"])) is not None:
             extent["damage_ratio"] = amount / (10 if share["unit"] == "成" else 100)
+        elif _HALF.search(text, *words):
+            extent["damage_ratio"] = 0.5
         elif area:
             extent["damaged_area_m2"] = figure(area["figure"])
         # Six containers lost in a block do not destroy the block.

@@ -22,13 +22,14 @@ _KINDS: dict[frozenset[Measure], LossKind] = {
     frozenset({Measure.EVACUATED}): "evacuated",
     frozenset({Measure.ECONOMIC_LOSS}): "cost_yuan",
 }
-_MAY_HOLD_A_TOLL = re.compile("[死亡伤]|遇难|失[踪联]|疏散|转移|撤离|损失")
-_ADDS = re.compile(r"新增|另有|又有|又造成|再有|\b(?:more|another|further|additional)\b")
-
+_MAY_HOLD_A_TOLL = re.compile("[死亡伤]|遇难|失[踪联]|下落不明|疏散|转移|撤离|损失")
+_ADDS = re.compile(r"新增|另有|又有|又造成|再有|\b(?:more(?! than)|another|further|additional)\b")
+_BESIDES = re.compile(r"另有|\b(?:another|further)\b")  # 3人死亡,另有2人失踪
+_FIELD = re.compile("(?:人员)?伤亡(?:情况)?:")
 _REVISES = re.compile(r"[更修订]正|核[实定减]|实为|\b(?:revised|corrected|in fact)\b")
 
 _PEOPLE = (
-    r"(?:people|persons?|workers?|crew(?: ?members?|men)?|fire ?fighters?|residents?|seafarers?|sailors?|passengers?"
+    r"(?:people|persons?|\w*workers?|crew(?: ?members?|men)?|fire ?fighters?|residents?|seafarers?|sailors?|passengers?"
     r"|employees?|staff|m[ae]n|wom[ae]n|guards?|drivers?|dockers?|operators?|others?|\w+m[ae]n)"
 )
 _GROUP = rf"(?:{FIGURE}|\b[Aa]n?\b)(?: of the {FIGURE})?(?: [a-z]+){{0,2}}? {_PEOPLE}\b"
@@ -72,9 +73,9 @@ def read_losses(account: Account) -> Iterator[LossFinding]:
             is_listed = told.get(kind) == account.stamp_for(position) and kind in told and reader is _english
             told[kind] = account.stamp_for(position)
             if is_listed or _ADDS.search(account.text, *account.plain.clause_at(position)):
-                if kind not in totals:
+                if kind not in totals and not (totals and _BESIDES.search(account.text, *sentence)):
                     continue  # "two more" than a figure that another source gave
-                amount += totals[kind]
+                amount += totals.get(kind, 0)
             if amount < totals.get(kind, 0) and kind != "missing" and not _REVISES.search(account.text, *sentence):
                 continue  # one place's part of the toll
             totals[kind] = amount
@@ -88,6 +89,7 @@ def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float
     for time in account.stamps_in(sentence):  # 18:37乘客疏散 is not 37 passengers
         end = min(time.span.end, sentence.end) - sentence.start
         words = words[: end - 1] + "时" + words[end:]
+    words = _FIELD.sub(lambda label: "," * len(label[0]), words)
     part_from = words.find("其中") % (len(words) + 1)
     found: dict[tuple[LossKind, Span | None], dict[frozenset[Measure], tuple[float, int]]] = {}
     for fact in understand(words).losses:
@@ -111,6 +113,14 @@ def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float
         # The badly and the slightly hurt add up, unless all the hurt are counted too.
         whole = [part for measures, part in parts.items() if len(measures) > 1] or list(parts.values())
         yield kind, sum(amount for amount, _ in whole), whole[0][1]
+
+
+def english_toll_words(account: Account) -> Iterator[Span]:
+    """Where a toll is given, as in "two workers were injured"."""
+    for sentence in account.plain.sentences:
+        for pattern in _ENGLISH.values():
+            counted = (Span(*match.span()) for match in pattern.finditer(account.text, *sentence) if not match["none"])
+            yield from filter(account.has_happened, counted)
 
 
 def _english(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float, int]]:

@@ -15,7 +15,8 @@ from ml.timeline.reading.subjects import Subjects
 _UNITS: dict[UnitType, re.Pattern[str]] = {
     CrewType.FIRE_ENGINE: bilingual(
         "消防车辆? 泡沫车 消防(?:救援)?[支大中]?队(?!员)",
-        r"fire[- ](?:engines?|trucks?|appliances?|departments?|service|brigade)",
+        r"fire[- ](?:engines?|trucks?|appliances?|departments?|service|brigade)"
+        r"|(?<=\d )pumps(?= and| on scene| attended)",
     ),
     CrewType.FIREBOAT: bilingual("消防[船艇] 消拖(?:两用)?[船轮] 消防拖轮", r"fire[- ]?(?:fighting )?(?:boats?|tugs?)"),
     CrewType.CLEARANCE: bilingual("清障车 挖掘机 装载机", "excavators?|bulldozers?|clearance (?:vehicles?|crews?)"),
@@ -41,6 +42,7 @@ _STATUSES: dict[UnitStatus, re.Pattern[str]] = {
 }
 _COUNT_BEFORE = re.compile(rf"({FIGURE})(?:[余多]?[辆台艘名支个部位]| (?:[A-Za-z]+ ){{0,2}})$")
 _COUNT_AFTER = re.compile(rf"[共约]?({FIGURE})[余多]?[辆台艘名支个部人]")
+_ENGINES_AND_CREW = re.compile(r"(?:出动|调派)?(\d{1,3})车\d{1,4}人")  # 消防队3车18人
 _RANGE = re.compile(
     rf"(?:(?:服务|覆盖|保护)(?:半径|范围)|射程|(?i:range|radius) of )[为约达]?({FIGURE}) ?(公里|千米|km|米|m\b|met)"
 )
@@ -65,9 +67,8 @@ def read_units(account: Account, subjects: Subjects) -> Iterator[UnitFinding]:
                 cue = cue or _status(account, Span(sentence.start, clause.start))
                 if cue is None or _CASUALTY.match(text, noun.end()):
                     continue
-                count = _COUNT_AFTER.match(text, noun.end()) or _COUNT_BEFORE.search(
-                    text, max(clause.start, noun.start() - 40), noun.start()
-                )
+                count = _ENGINES_AND_CREW.match(text, noun.end()) or _COUNT_AFTER.match(text, noun.end())
+                count = count or _COUNT_BEFORE.search(text, max(clause.start, noun.start() - 40), noun.start())
                 is_a_time = count and any(
                     stamp.span.overlaps(Span(*count.span(1))) for stamp in account.stamps_in(sentence)
                 )

@@ -23,7 +23,7 @@ _HAZARDS = {
     EventKind.FLOOD: Hazard.FLOOD,
 }
 _EVENT = bilingual(
-    "风暴潮 海水倒灌 火灾 明火 爆炸 爆燃 泄漏 起火 碰撞 (?:特大)?暴雨 "
+    "风暴潮 海水倒灌 火灾 明火 大火 爆炸 爆燃 泄漏 [起着失]火 碰撞 (?:特大)?暴雨 "
     "洪涝 内涝 山洪 台风(?:“[^”]{1,5}”)? 决口 溃[坝堤]",
     "fire|explosion|exploded|spill|leak|collision|storm surge|typhoon|hurricane|flood",
 )
@@ -110,5 +110,9 @@ def read_scene(account: Account, found: Findings) -> Iterator[SceneFinding]:
 def _toll_words(quote: str) -> str:
     if not is_chinese(quote):
         return quote.rstrip(".")
-    tolls = [words for words in re.split("[，,；;。]", quote) if re.search("[死亡伤]|遇难|失[踪联]", words)]
-    return "，".join(re.sub(".*(?:造成|导致)", "", words) for words in tolls)
+    tolls = [
+        words for words in re.split("[，,；;。]", quote) if re.search("[死亡伤]|遇难|牺牲|失[踪联]|下落不明", words)
+    ]
+    return "，".join(
+        re.sub("^[^未没无]*(?:造成|导致|[:：])|^.*(?=(?:未|没有)(?:造成|导致))", "", words) for words in tolls
+    )

@@ -10,7 +10,9 @@ from ml.timeline.reading.account import Account
 
 _LISTS = re.compile(r"[、和及与]|以及| and (?:the )?|, (?:the )?")
 _ADJECTIVES = r"(?:(?:the|a|an|one of|nearby|adjacent|neighbou?ring|entire|whole) ){0,4}"
-_BEFORE_AN_OBJECT = re.compile(rf"了?(?:相邻|邻近|附近|旁边|下风向|[东西南北]侧|港区)?的?| {_ADJECTIVES}")
+_BEFORE_AN_OBJECT = re.compile(
+    rf"了?(?:相邻|邻近|附近|旁边|隔壁|下风向|[东西南北]侧|港区|[^,;。]{{1,4}}(?=的))?的?| {_ADJECTIVES}"
+)
 _BEFORE_A_PLACE = re.compile(rf"(?: \w+){{0,3}}? (?:in|at|on|aboard|on-?board|on board|from|inside) {_ADJECTIVES}")
 _WITHIN = re.compile(r"(?:(?!附近|旁|周边|外|造成|导致|[,、和及]).){0,12}")
 _ENGLISH_WITHIN = re.compile(rf" (?:of \w+ )?(?:in|at|on|aboard|of) {_ADJECTIVES}")
@@ -19,9 +21,14 @@ _CHINESE_BRIDGE = re.compile(
     r"(?:[内中里上的已被也均都又并则了约因于]|[东西南北]侧|附近|发生|出现|全部|全面|完全"
     r"|部分|局部|严重|轻微|基本|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
     r"|起火|着火|爆炸|燃烧|火势|明火|大火|火灾|受损|停电|断电|暂时|临时|一度|被迫|多处|顶部|屋顶|货物"
+    r"|没过?多久|不久|很快|[就便]"
     r"|作业|现场|随之|同时|继续|持续|遭到?|烧|炸|损毁|坍塌|面积|[\d.%]+|平方米|、)*"
 )
+_PLACE_FIELD = re.compile(r"(?:^|[,;。、.\]】])(?:(?:事发|发生|事故|起火)?(?:地点|位置|部位)|(?i:location|place)):")
+_HAS_ITS_OWN_VERB = re.compile(r" (?:was|were|is|are|has|have|had|suffered|sustained|collapsed|remain\w*)\b")
+_IS_AN_OBJECT = re.compile(rf"\b(?:to|into) {_ADJECTIVES}$")
 _BECAUSE = re.compile("因(?![此素])|由于")
+_GOES_ON = re.compile("(?:许|左右)?(?:发生|突然|开始)?(?:起火|着火|爆炸|燃烧)")
 _ELSEWHERE = re.compile(r"(?:\b(?:near|from|toward|towards|beside|off|than|against)|靠近|距离?|[从由向]) ?(?:the )?$")
 
 
@@ -30,7 +37,13 @@ class Subjects:
         self._account = account
         self.names_in = cache(lambda sentence: find_names(account.text, sentence))
         self._labelled: dict[str | None, dict[str, Name]] = {}
+        self.site: Name | None = None  # what a form gives under 地点 or Location
         for sentence in account.plain.sentences:
+            if not self.site and (field := _PLACE_FIELD.search(sentence.of(account.text))):
+                given = account.plain.clause_at(sentence.start + field.end())
+                self.site = next(
+                    (one for one in self.names_in(sentence) if one.label and one.span.overlaps(given)), None
+                )
             for name in self.names_in(sentence):
                 if name.label:
                     self._labelled.setdefault(name.sort, {}).setdefault(name.label, name)
@@ -46,6 +59,8 @@ class Subjects:
         is_next = gap and (_BEFORE_AN_OBJECT.fullmatch(text, *gap) or _BEFORE_A_PLACE.fullmatch(text, *gap))
         if is_object:
             found = _listed(text, after) if is_next else []
+            if len(found) > 1 and _HAS_ITS_OWN_VERB.match(text, found[-1].span.end):
+                found.pop()  # "spread to block B5 and crane 2 was damaged"
         elif is_chinese(sentence.of(text)):
             found = inside or self._chinese_subject(cue, before) or (_listed(text, after) if is_next else [])
         else:
@@ -64,8 +79,11 @@ class Subjects:
         if (because := _BECAUSE.search(text, clause.start, before[-1].span.start)) and cue.start > before[-1].span.end:
             # In 岸桥因变电站停电停止作业 it is the crane that stops.
             return _listed(text, [name for name in before if name.span.end <= because.start()][::-1])[::-1]
-        if self._account.stamps_in(Span(before[-1].span.end, cue.start)) and before[-1].span.end <= clause.start:
-            return []  # a new entry of a log
+        times = self._account.stamps_in(Span(before[-1].span.end, cue.start))
+        is_new_entry = times and before[-1].span.end <= clause.start  # of a log
+        # But in 储罐泄漏,8时45分起火 nothing else can have caught fire.
+        if is_new_entry and not _GOES_ON.fullmatch(text, times[-1].span.end, cue.end):
+            return []
         if len(before) > 1 and text[before[-2].span.end : before[-1].span.start] in ("在", "停靠在", "停靠", "靠泊"):
             before = [*before[:-2], before[-2]._replace(span=Span(before[-2].span.start, before[-1].span.end))]
         start = max(before[-1].span.end, clause.start)
@@ -91,10 +109,10 @@ class Subjects:
         last = own[-1].span.end
         if last > clause.start and len(text[last : cue.start].split()) > 7:
             return []
-        return (
-            _listed(text, [name for name in before if name.span.start <= subjects[0].span.start][::-1])[::-1]
-            + _listed(text, subjects)[1:]
-        )
+        listed = _listed(text, [name for name in before if name.span.start <= subjects[0].span.start][::-1])[::-1]
+        if _IS_AN_OBJECT.search(text, max(0, listed[0].span.start - 40), listed[0].span.start):
+            listed = listed[-1:]
+        return listed + _listed(text, subjects)[1:]
 
     def _meant(self, name: Name, names: list[Name]) -> Name:
         """The block that a container is said to be in, and the one named ship that "the vessel" must be."""
@@ -109,6 +127,11 @@ class Subjects:
                 )
                 if other.sort != "box" and (is_before or is_after):
                     return self._meant(other, names)._replace(is_part=True)
+            if self.site:
+                return self.site._replace(is_part=True)
+        earlier = [one for one in names if one.label and one.sort == name.sort and one.span.end < name.span.start]
+        if not name.label and len(earlier) == 1 and text[earlier[0].span.end : name.span.start] == ",":
+            return earlier[0]  # 烧到2号仓库,仓库倒塌
         only = list(self._labelled.get(name.sort, {}).values())
         is_definite = (
             re.search(r"(?i)(?:\bthe |该)$", text[max(0, name.span.start - 5) : name.span.start])

@@ -17,6 +17,8 @@ _METRES_A_SECOND = {
 }
 _RANGE = rf"(?P<figure>{FIGURE})(?:(?:[-~至到]| to )(?P<upper>{FIGURE}))?"
 _SPEED = re.compile(rf"{_RANGE}[ -]?(?P<unit>{'|'.join(_METRES_A_SECOND)})")
+_SPEED_A_SECOND = re.compile(rf"每秒{_RANGE}米")
+_ROUGH_FORCE = re.compile("[三四五六七八]([四五六七八九])级")  # 六七级 is force 6 to 7
 _FORCE = re.compile(
     rf"(?:(?<=风)|(?<=风力)[约为达有]{{0,2}}|(?i:force|Beaufort) "
     rf"|(?=[\d一-十]{{1,5}}级[东西南北偏大]{{0,3}}风)){_RANGE}(?:级|(?<=[a-z\d])\b(?![\u4e00-\u9fff]))"
@@ -93,6 +95,12 @@ def _measurements(account: Account, sentence: Span) -> Iterator[tuple[re.Match[s
             is_wind = _WIND.search(text, max(sentence.start, match.start() - 40), match.end() + 12)
             if is_wind and (speed := _middle(match)) is not None and not _NOT_THE_SCENES.search(text, *lead(match)):
                 yield match, "wind_speed_ms", round(speed * factor, 1)
+        for match in _SPEED_A_SECOND.finditer(text, *sentence):
+            if (speed := _middle(match)) is not None and not _NOT_THE_SCENES.search(text, *lead(match)):
+                yield match, "wind_speed_ms", speed
+        for match in _ROUGH_FORCE.finditer(text, *sentence):
+            if not _NOT_THE_SCENES.search(text, *lead(match)):
+                yield match, "wind_force", round(figure(match[1]) or 0)
         for match in _FORCE.finditer(text, *sentence):
             if (force := figure(match["upper"] or match["figure"])) and not _NOT_THE_SCENES.search(text, *lead(match)):
                 yield match, "wind_force", round(force)
@@ -100,7 +108,7 @@ def _measurements(account: Account, sentence: Span) -> Iterator[tuple[re.Match[s
             if (degrees := _bearing(match)) is not None:
                 yield match, "wind_from_deg", degrees
     for match in _TEMPERATURE.finditer(text, *sentence):
-        is_air = _OF_THE_AIR.search(text, max(sentence.start, match.start() - 50), match.start())
+        is_air = _OF_THE_AIR.search(text, max(sentence.start, match.start() - 80), match.start())
         is_other = _OF_SOMETHING_ELSE.search(text, *lead(match)) or re.search(
             "(?:风向[为是:]?|from )$", text[: match.start()][-6:]
         )
