@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -12,11 +12,13 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext
 from django.views.decorators.debug import sensitive_post_parameters
 
+from cases.exports.tables import Table, download
 from cases.extraction.backends import backend_for, choice_of
 from cases.extraction.forms import LanguageModelForm
 from cases.extraction.keys import unseal
 from cases.extraction.models import LanguageModel
 from cases.extraction.setup import TRIALS, model_choose, trial_jobs, trial_start
+from graphs.proposals.models import Kind
 from portal.notices import InputError
 from portal.web.panel import ReadOnlyAdmin
 from portal.web.wording import say
@@ -28,8 +30,11 @@ class LanguageModelAdmin(ReadOnlyAdmin):
         return [path("", self.admin_site.admin_view(self.page), name="extraction_languagemodel_changelist")]
 
     @method_decorator(sensitive_post_parameters("key"))
-    def page(self, request: Any) -> HttpResponse:
+    def page(self, request: Any) -> HttpResponseBase:
         actor, trial = request.user, request.POST.get("trial")
+        if "export" in request.GET:
+            job = trial_jobs(actor.organisation_id, "evaluate").first()
+            return download(request, _scores(job.result["rows"] if job and job.result else []))
         is_saving = request.method == "POST" and trial not in TRIALS
         form = LanguageModelForm(request.POST if is_saving else None, instance=choice_of(actor.organisation_id))
         if trial in TRIALS:
@@ -53,3 +58,18 @@ class LanguageModelAdmin(ReadOnlyAdmin):
             **{name: trial_jobs(actor.organisation_id, name).first() for name in TRIALS},
         }
         return TemplateResponse(request, "extraction/setup.html", self.admin_site.each_context(request) | context)
+
+
+def _scores(rows: list[dict[str, Any]]) -> Table:
+    columns = {
+        "passages": gettext("Passages read"),
+        "failed": gettext("Failed"),
+        "approved": gettext("Approved"),
+        "found": gettext("Approved items found"),
+        "recall": gettext("Recall") + " (%)",
+        "wrong": gettext("Known to be wrong"),
+        "precision": gettext("Precision") + " (%)",
+        "unjudged": gettext("Never reviewed"),
+    }
+    cells = [[str(Kind(row["kind"]).label), *(row[name] for name in columns)] for row in rows]
+    return Table(gettext("Language model"), [gettext("Kind"), *columns.values()], cells)

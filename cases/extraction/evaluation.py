@@ -1,4 +1,4 @@
-"""Scores a model against the triples and scenario fields that an organisation's regulators approved."""
+"""Scores a model against the triples, scenario fields and snapshot values that regulators approved."""
 
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from cases.extraction.examples import decided_items, examples_for
 from cases.extraction.proposing import item_words
+from cases.extraction.values import approved_values, stated_values
 from graphs.proposals.models import Basis, CompletePassage, Kind, Proposal, Status
 from graphs.sources.models import Purpose
 from graphs.spans import Span
@@ -17,7 +18,7 @@ from ml.llm.quotations import LONGEST_PASSAGE, fold
 from ml.llm.reading import read_findings, read_triples
 from portal.notices import InputError, Notice
 
-KINDS = (Kind.TRIPLE, Kind.ELEMENT)
+KINDS = (Kind.TRIPLE, Kind.ELEMENT, Kind.SNAPSHOT)
 MOST_PASSAGES = 20  # of each kind
 MOST_ITEMS = 1000  # the latest approvals, among which they are sought
 MOST_MISSES = 10
@@ -49,13 +50,15 @@ class Evaluation:
         self.examples: dict[Kind, list[Example]] = {}
         self.passages: list[Passage] = []
         for kind in KINDS:
-            passages, examples = _passages(organisation_id, kind), examples_for(organisation_id, kind)
+            is_snapshot = kind == Kind.SNAPSHOT  # which share their prompt with scenario fields
+            passages = _snapshot_passages(organisation_id) if is_snapshot else _passages(organisation_id, kind)
+            examples = examples_for(organisation_id, Kind.ELEMENT if is_snapshot else kind)
             unseen = [passage for passage in passages if not any(map(passage.is_given_away_by, examples))]
             # With too few items for both, the examples give way.
             self.examples[kind] = examples if unseen else []
             self.passages += (unseen or passages)[:MOST_PASSAGES]
         if not self.passages:
-            raise InputError("There is nothing to score against: no triple or scenario field of yours is approved yet.")
+            raise InputError("There is nothing to score against: none of your items is approved yet.")
         self.counts: dict[Kind, Counter[str]] = defaultdict(Counter)
         self.usage = Usage()
         self.misses: list[str] = []
@@ -78,10 +81,15 @@ class Evaluation:
             self.usage += reading.usage
             for into, triples in ((said, reading.triples), (ungrounded, reading.ungrounded)):
                 into |= {_key((triple.subject.text, triple.relation, triple.object.text)) for triple in triples}
-            for finding in reading.findings.scene:
-                (said if finding.span else ungrounded).add(_key((finding.element, finding.value)))
+            fields = [((one.element, one.value), bool(one.span)) for one in reading.findings.scene]
+            is_snapshot = passage.kind == Kind.SNAPSHOT
+            for words, is_grounded in stated_values(passage.text, reading.findings) if is_snapshot else fields:
+                (said if is_grounded else ungrounded).add(_key(words))
         others = said - passage.right.keys()
         wrong = others if passage.is_complete else others & passage.wrong
+        if passage.kind == Kind.SNAPSHOT:  # a status moves on within a paragraph, so another one may be right too
+            settled = {key[:2] for key in passage.right if key[1] != "status"}
+            wrong = {key for key in others if key[:2] in settled}
         counts.update(
             passages=1,
             approved=len(passage.right),
@@ -102,6 +110,13 @@ class Evaluation:
             rows.append({"kind": kind.value, "examples": len(self.examples[kind]), "failed": 0, **counts, **shares})
         error = self.error and asdict(self.error)
         return {"rows": rows, "misses": self.misses[:MOST_MISSES], "error": error, **asdict(self.usage)}
+
+
+def _snapshot_passages(organisation_id: int) -> list[Passage]:
+    return [
+        Passage(Kind.SNAPSHOT, text, {_key(words): words for words in values}, set(), is_complete=False)
+        for text, values in approved_values(organisation_id).items()
+    ]
 
 
 def _passages(organisation_id: int, kind: Kind) -> list[Passage]:

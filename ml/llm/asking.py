@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -49,10 +50,15 @@ class _BareSchema(GenerateJsonSchema):
         return described | {"additionalProperties": False}
 
 
+@cache
+def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema(schema_generator=_BareSchema)
+
+
 def make_request(
     shape: type[BaseModel], *, instructions: str, material: str, max_tokens: int, pictures: Sequence[bytes] = ()
 ) -> Request:
-    schema = shape.model_json_schema(schema_generator=_BareSchema)
+    schema = _schema_of(shape)
     material = _OPENS_A_CONTROL_TOKEN.sub(lambda match: _FULL_WIDTH[match[0]], material)
     fence = f"=={hashlib.sha256(material.encode()).hexdigest()[:12]}=="  # which the material cannot itself hold
     compact = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))

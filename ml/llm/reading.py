@@ -1,5 +1,6 @@
 """Asks a model about one piece of a source, and holds the answer to the source, the ontology and physics."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,7 +15,9 @@ from ml.llm.questions import Example, StatedTriple
 from ml.llm.quotations import Source, fold
 from ml.llm.tokens import estimate_tokens
 from ml.timeline.checks import finding_problems
-from ml.timeline.findings import Findings, SceneFinding
+from ml.timeline.findings import CargoFinding, FacilityFinding, Finding, Findings, SceneFinding
+from ml.timeline.names import find_names, identity
+from ml.timeline.plain import Plain
 from portal.notices import Notice
 
 EXAMPLE_TOKENS = 800
@@ -93,14 +96,25 @@ def read_findings(backend: Backend, text: str, piece: Span, examples: Sequence[E
             reading.remarks.append(_outside_the_ontology(f"{stated.element} · {stated.value}"))
     reading.findings.scene = scene
 
+    plain = Plain(piece.of(text))  # 4号、5号岸桥 names 4号岸桥, though not in those words
+    named = {identity(name.words) for sentence in plain.sentences for name in find_names(plain.text, sentence)}
     for finding in reading.findings.each():
         copied = [finding.time] if finding.time else []
         if isinstance(finding, SceneFinding) and finding.element not in questions.CLOSED_ELEMENTS:
             copied.append(finding.value)
+        if isinstance(finding, CargoFinding):
+            copied += [*filter(None, [finding.name]), *re.findall(r"\d{4}", finding.un or "")]
+        copied += [name for name in _facilities_of(finding) if identity(name) not in named]
         missing = [words for words in (finding.quote, *copied) if not source.locate(words)]
         finding.span = None if missing else source.locate(finding.quote)
         reading.remarks += [*map(_not_in_the_source, missing[:1]), *finding_problems(finding)]
     return reading
+
+
+def _facilities_of(finding: Finding) -> list[str]:
+    if isinstance(finding, FacilityFinding):
+        return [finding.name]
+    return [name for key in ("facility", "working_on", "source", "target") if (name := getattr(finding, key, None))]
 
 
 def _element_value(stated: SceneFinding) -> str | None:

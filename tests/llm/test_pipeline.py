@@ -19,6 +19,9 @@ from cases.review.services import proposal_approve, proposal_correct, proposal_r
 from graphs.ontology.relations import Relation
 from graphs.proposals.content import mention_span
 from graphs.proposals.models import Proposal
+from graphs.spans import Span
+from ml.llm.endpoint import Endpoint
+from ml.llm.reading import read_findings
 from portal.jobs.models import Job
 from portal.jobs.runner import job_run
 from portal.jobs.services import job_retry
@@ -26,7 +29,7 @@ from portal.notices import InputError
 
 TEXT = "2026年8月3日14时20分，3号堆场集装箱起火，火灾造成13人受伤。\n𠮷🔥浓烟让两条航线停摆。"
 QUOTE = "浓烟让两条航线停摆"
-LONG = "\n".join(f"第{number}段：" + "现场情况仍在核实之中。" * 30 for number in range(12))
+LONG = "\n".join(f"第{number}段：" + "现场情况仍在核实之中，" * 29 + "详情待查。" for number in range(10))
 BY_MODEL = Proposal.objects.filter(proposed_by="small prompt-1", kind__in=["triple", "element"]).order_by("id")
 
 
@@ -61,6 +64,16 @@ def test_rules_alone_give_triples_fields_and_snapshots(worked, api_as, operator)
     kinds = {item["kind"] for item in api.get(f"/api/proposals/?incident={pk}").json()["results"]}
     assert kinds == {"triple", "element", "snapshot"}
     assert not Job.objects.filter(queue="llm")
+
+
+def test_a_true_quotation_does_not_vouch_for_a_made_up_name(server):
+    text = "4号、5号岸桥受损，箱内是硝酸铵。"
+    facilities = [{"quote": text, "name": name, "status": "damaged"} for name in ("4号岸桥", "9号岸桥")]
+    goods = [{"name": "硝酸铵"}, {"name": "氰化钠"}, {"name": "硝酸铵", "un": "1689"}]
+    cargo = [{"quote": text, "role": "found", **one} for one in goods]
+    server.script(server.says({"facilities": facilities, "cargo": cargo}))
+    reading = read_findings(Endpoint(server.address, "small"), text, Span(0, len(text)))
+    assert [bool(one.span) for one in reading.findings.each()] == [True, False, True, False, False]
 
 
 def test_a_reply_is_held_to_the_source_and_the_ontology(connected, file_incident, triple):

@@ -127,6 +127,7 @@ def test_evaluation_scores_approved_items_that_the_prompt_does_not_show(
         50,
     ]
     assert "巨浪 · has_loss · 乙船" in panel.get(PAGE).text and Proposal.objects.count() == count
+    assert "Triple,1,0,2,1,50.0,1,50.0,1" in panel.get(f"{PAGE}?export=csv").getvalue().decode()
 
     # Now both passages are examples, so the examples give way.
     proposal_reject(actor=regulator, proposal=third, reason="Wrong.")
@@ -134,3 +135,18 @@ def test_evaluation_scores_approved_items_that_the_prompt_does_not_show(
     (row,) = press("evaluate").result["rows"]
     assert (row["approved"], row["found"], row["examples"], row["unjudged"]) == (3, 1, 0, 0)
     assert not any("REVIEWED" in call.material for call in connected.calls)
+
+
+def test_evaluation_scores_the_values_of_approved_snapshots(connected, press, file_incident, regulator):
+    text = "14时，A2箱区起火，3号岸桥受损约40%，4人受伤。"
+    file_incident(text)
+    hour = Proposal.objects.get(kind="snapshot", content__snapshot__hour=1)
+    proposal_approve(actor=regulator, proposal=hour)
+    crane = {"quote": text, "name": "3号岸桥", "status": "damaged", "damage_ratio": 0.4}
+    connected.script(
+        connected.says({"facilities": [crane], "losses": [{"quote": text, "kind": "injured", "amount": 3}]})
+    )
+    result = press("evaluate").result
+    (row,) = result["rows"]
+    assert [row[name] for name in ("kind", "approved", "found", "wrong")] == ["snapshot", 4, 2, 1]
+    assert sorted(result["misses"]) == ["facilities a2 · status · burning", "losses · injured · 4"]

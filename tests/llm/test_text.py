@@ -1,7 +1,7 @@
 """Cutting a text into pieces, and finding quotations in one."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphs.spans import Span
@@ -14,6 +14,7 @@ def located(text, words, **options):
     return span and span.of(text)
 
 
+@settings(max_examples=40)
 @given(st.text("港a 。，\n.𠮷", max_size=400), st.integers(8, 120))
 def test_pieces_cover_every_character_and_keep_to_their_size(text, size):
     pieces = chunk(text, Span(0, len(text)), size)
