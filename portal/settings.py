@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "graphs.proposals",
     "graphs.plans",
     "graphs.terminals",
+    "graphs.knowledge",
     "ml.registry",
     "cases.lexicon",
     "cases.sources",
@@ -47,6 +48,7 @@ INSTALLED_APPS = [
     "cases.timeline",
     "cases.variants",
     "cases.studies",
+    "cases.graph",
     "cases.sample",
     "portal.web.apps.PanelConfig",
     "django.contrib.auth",
@@ -112,6 +114,12 @@ Q_CLUSTER = cluster_settings()
 LLM_URL = env.str("BREAKWATER_LLM_URL", default="").strip()
 LLM_MODEL = env.str("BREAKWATER_LLM_MODEL", default="").strip()
 LLM_KEY = os.environ.get("BREAKWATER_LLM_KEY", "").strip()  # `env` would read a leading $ as another variable's name
+
+# Optional: a Neo4j server that keeps a copy of the knowledge graph, and answers for it.
+NEO4J_URL = env.str("BREAKWATER_NEO4J_URL", default="").strip()
+NEO4J_USER = env.str("BREAKWATER_NEO4J_USER", default="neo4j")
+NEO4J_PASSWORD = os.environ.get("BREAKWATER_NEO4J_PASSWORD", "")
+NEO4J_DATABASE = env.str("BREAKWATER_NEO4J_DATABASE", default="neo4j")
 
 # What the triple extractor is trained from: a name on the Hugging Face hub, or a folder.
 BERT = env.str("BREAKWATER_BERT", default="").strip() or "google-bert/bert-base-chinese"

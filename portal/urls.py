@@ -22,6 +22,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("cases.forecasts.api")),
     path("", include("cases.studies.api")),
     path("", include("cases.exports.api")),
+    path("", include("cases.graph.api")),
 ]
 
 urlpatterns = [
@@ -48,6 +49,7 @@ urlpatterns = [
     path("forecasts/", include("cases.forecasts.urls")),
     path("studies/", include("cases.studies.urls")),
     path("reports/", include("cases.exports.urls")),
+    path("graph/", include("cases.graph.urls")),
     path("admin/", admin.site.urls),
     path("api/", include((api, "api"))),
 ]

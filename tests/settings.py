@@ -8,6 +8,7 @@ import tempfile
 scratch = tempfile.mkdtemp(prefix="breakwater-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ["BREAKWATER_DATA"] = scratch
+os.environ.pop("BREAKWATER_NEO4J_URL", None)  # the graph tests have a variable of their own
 
 from portal.settings import *  # noqa: E402, F403
 

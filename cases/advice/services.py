@@ -10,6 +10,7 @@ from django.db.models import Q
 from cases.advice.decisions import INCIDENT_FACTS, Overruling, overrule
 from cases.incidents.models import Advice, Incident
 from cases.library.selectors import plans_in_force, structures_of
+from graphs.knowledge.models import own_places
 from graphs.plans.models import Plan, PlanStatus
 from graphs.proposals.content import mention_span
 from graphs.proposals.models import Kind, Proposal, Status
@@ -32,6 +33,9 @@ class Adviser:
         visible = plans_in_force(organisation)
         self._plans = visible.filter(organisation__in={organisation, filer or organisation}).order_by("id")
         self._loaded: dict[int, Candidate] = {}
+        self.places = own_places(organisation.pk)
+        if filer and filer != organisation:  # a terminal reports in its own words
+            self.places = own_places(filer.pk) | self.places
 
     def recommend(self, situation: Situation) -> Recommendation:
 
@@ -68,7 +72,7 @@ def advice_current(*, incident: Incident, organisation: Organisation) -> Advice:
 
     A bureau and its terminal each get their own, since the terminal may not see the bureau's plans.
     """
-    recommendation = Adviser(organisation, incident.organisation).recommend(_situation(incident))
+    recommendation = _advise(Adviser(organisation, incident.organisation), incident)
     content = recommendation.model_dump(mode="json")
     latest: Advice | None = incident.advice.filter(organisation=organisation).first()
     if latest and latest.content == content:
@@ -79,18 +83,18 @@ def advice_current(*, incident: Incident, organisation: Organisation) -> Advice:
 def levels_now(incidents: Iterable[Incident], organisation: Organisation) -> dict[int, PlanAdvice]:
     """The governing plan, with its level, for each incident that has one, as its own page would show it."""
     adviser_for = cache(partial(Adviser, organisation))
-    answers = {it.pk: adviser_for(it.organisation).recommend(_situation(it)).plans for it in incidents}
+    answers = {it.pk: _advise(adviser_for(it.organisation), it).plans for it in incidents}
     return {key: plans[0] for key, plans in answers.items() if plans}
 
 
-def _situation(incident: Incident) -> Situation:
+def _advise(adviser: Adviser, incident: Incident) -> Recommendation:
     # 明天上午 counts from the latest update, whose facts matter most, or from the day of a past event.
     written = incident.documents.filter(purpose=Purpose.NARRATIVE).values_list("created_at", flat=True).latest("id")
     written = written if incident.is_live else incident.began_at
     now = written.astimezone(ZoneInfo(incident.organisation.time_zone))
-    situation = understand(incident.account(_without_rejected_facts), now=now)
+    situation = understand(incident.account(_without_rejected_facts), now=now, own_places=adviser.places)
     situation.text = incident.account()
-    return situation
+    return adviser.recommend(situation)
 
 
 def _without_rejected_facts(document: Document) -> str:

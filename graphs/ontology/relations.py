@@ -32,7 +32,12 @@ ROOTS = {
     Root.CONSEQUENCE: (Concept.EVENT, Concept.CONDITION, Concept.LOSS),
 }
 SCENARIO_CONCEPTS = frozenset({Concept.EVENT, Concept.PLACE, Concept.LOSS})
-RESPONSE_CONCEPTS = frozenset(Concept) - SCENARIO_CONCEPTS
+# These are said, not named, so they mean something only in their own document and have no aliases.
+STATED_CONCEPTS = frozenset({Concept.ACTION, Concept.CONDITION, Concept.LOSS})
+
+
+def root_of(concept: Concept) -> Root:
+    return next(root for root, concepts in ROOTS.items() if concept in concepts)
 
 
 class Relation(Term):
@@ -49,6 +54,19 @@ class Relation(Term):
     SECONDARY = "secondary", translatable("has the secondary event")
     DERIVATIVE = "derivative", translatable("has the derivative event")
     CONCURRENT = "concurrent", translatable("occurs with")
+
+
+class Tie(Term):
+    """Links that no sentence states, so nothing extracts them. They follow from a plan's scope and the gazetteer."""
+
+    COVERED_BY = "covered_by", translatable("is covered by")
+    ASSIGNS = "assigns", translatable("gives duties to")
+    DEFINES = "defines", translatable("defines")
+    LIES_IN = "lies_in", translatable("lies in")
+
+
+LINKS: dict[str, Relation | Tie] = {link.value: link for link in (*Relation, *Tie)}
+CHAIN_RELATIONS = (Relation.SECONDARY, Relation.DERIVATIVE, Relation.CAUSES, Relation.CONCURRENT)
 
 
 @dataclass(frozen=True)
@@ -76,6 +94,12 @@ SIGNATURES = {
     Relation.SECONDARY: Signature(_EVENT, _EVENT),
     Relation.DERIVATIVE: Signature(_EVENT, _EVENT),
     Relation.CONCURRENT: Signature(_EVENT, _EVENT),
+}
+TIE_SIGNATURES = {
+    Tie.COVERED_BY: Signature(_EVENT, (Concept.PLAN,)),
+    Tie.ASSIGNS: Signature((Concept.PLAN,), _BODY),
+    Tie.DEFINES: Signature((Concept.PLAN,), (Concept.LEVEL,)),
+    Tie.LIES_IN: Signature((Concept.PLACE,), (Concept.PLACE,)),
 }
 
 

@@ -1,7 +1,7 @@
 """Find divisions in text. A name that several places share is settled by the other places named, or reported."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -125,9 +125,27 @@ def _closest(codes: tuple[str, ...], anchors: set[str]) -> tuple[tuple[str, ...]
     return tuple(code for code in codes if depth[code] == best), best > 0
 
 
-def find_places(text: str, near: str | None = None) -> list[PlaceMention]:
-    """The places named, in order. `near` is the writer's own region, used only where the text leaves a choice."""
+def _with_own(text: str, candidates: list[_Candidate], own: Mapping[str, str]) -> list[_Candidate]:
+    """An organisation's own name replaces the names that it overlaps, unless it is only a part of a longer one."""
+    pattern = "|".join(map(re.escape, sorted(own, key=len, reverse=True)))
+    lengths = {at: c.span.end - c.span.start for c in candidates for at in range(*c.span)}
+    found = [
+        _Candidate((own[name[0]],), Span(*name.span()), sure=True)
+        for name in re.finditer(pattern, text)
+        if lengths.get(name.start(), 0) <= len(name[0])
+    ]
+    taken = {at for candidate in found for at in range(*candidate.span)}
+    return found + [candidate for candidate in candidates if taken.isdisjoint(range(*candidate.span))]
+
+
+def find_places(text: str, near: str | None = None, own: Mapping[str, str] | None = None) -> list[PlaceMention]:
+    """The places named, in order. `near` is the writer's own region, used only where the text leaves a choice.
+
+    `own` has an organisation's own place names, each with the code of the division that it lies in.
+    """
     candidates = list(_candidates(text))
+    if own:
+        candidates = _with_own(text, candidates, own)
     townships = list(_townships(text, candidates))
     in_townships = {at for township in townships for at in range(*township.span)}
     candidates = sorted(

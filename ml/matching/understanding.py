@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Mapping
 
 from graphs.ontology.terms import Phase
 from graphs.places.divisions import full_name
@@ -23,10 +24,16 @@ MAX_LENGTH = 50_000
 _HAS_STRUCK = (LOSSES - {Measure.EVACUATED}) | {Measure.WORKS_DANGER, Measure.TIDE}
 
 
-def understand(text: str, default_region: str | None = None, now: datetime.datetime | None = None) -> Situation:
+def understand(
+    text: str,
+    default_region: str | None = None,
+    now: datetime.datetime | None = None,
+    own_places: Mapping[str, str] | None = None,
+) -> Situation:
     """`default_region` is a division code, for text that names no place or an ambiguous one.
 
     `now` is when the text was written, in local time. It turns 明天上午 into a number of hours.
+    `own_places` are an organisation's own names, each with the code of the division that it lies in.
     """
     if len(text) > MAX_LENGTH:
         raise InputError("The description is longer than %(limit)s characters.", limit=MAX_LENGTH)
@@ -35,7 +42,7 @@ def understand(text: str, default_region: str | None = None, now: datetime.datet
     except KeyError:
         raise InputError("%(code)s is not the code of a known region.", code=str(default_region)) from None
     folded = fold(text, typed=True)
-    mentions = find_places(folded.text, default_region)
+    mentions = find_places(folded.text, default_region, own_places)
     report, places = Report(text, folded, mentions), locate(folded, mentions)
     facts = read_facts(report, Clock(folded.text, now))
     doubts = mark_replaced(facts, text)

@@ -27,7 +27,7 @@ class Command(BreakwaterCommand):
         questions = read_batch(options["batch"], MAX_LENGTH) if options["batch"] else [(None, options["text"])]
         adviser = Adviser(organisation_get_or_create(options["org"]))
         for key, text in questions:
-            recommendation = adviser.recommend(understand(text))
+            recommendation = adviser.recommend(understand(text, own_places=adviser.places))
             if options["json"]:
                 self.print_json({"id": key, **recommendation.summary()})
             else:

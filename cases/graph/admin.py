@@ -1,0 +1,105 @@
+import unicodedata
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from cases.graph.services import documents_mark_all, graph_rebuild
+from cases.library.regions import resolve_region
+from graphs.knowledge.models import Entity, Fact, Graph, OwnPlace, Stale, Unsent
+from graphs.knowledge.neo import is_configured
+from graphs.knowledge.syncing import is_copied
+from graphs.places.divisions import full_name
+from portal.audit.admin import AuditedAdmin
+from portal.notices import InputError
+from portal.web.panel import ReadOnlyAdmin
+from portal.web.wording import say
+
+
+class OwnPlaceForm(forms.ModelForm[OwnPlace]):
+    organisation_id: int
+
+    class Meta:
+        model = OwnPlace
+        fields = ["name", "region", "is_used"]
+        help_texts = {
+            "name": _("As reports write it, such as 大鹏新区 or 梅山港区. Add each spelling by itself."),
+            "region": _("The smallest official division that contains it, such as 宁波市北仑区, down to a township."),
+        }
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if self.instance.pk:
+            self.initial["region"] = full_name(self.instance.region)
+
+    def clean_name(self) -> str:
+        name = "".join(unicodedata.normalize("NFKC", self.cleaned_data["name"]).split())
+        if len(name) < 2:
+            raise forms.ValidationError(gettext("A word needs at least two characters."))
+        if OwnPlace.objects.filter(organisation=self.organisation_id, name=name).exclude(pk=self.instance.pk).exists():
+            raise forms.ValidationError(gettext("This word already has an entry."))
+        return name
+
+    def clean_region(self) -> str:
+        try:
+            return resolve_region(self.cleaned_data["region"])
+        except InputError as error:
+            raise forms.ValidationError(say(error)) from None
+
+
+@admin.register(OwnPlace)
+class OwnPlaceAdmin(AuditedAdmin):
+    form = OwnPlaceForm
+    list_display = ["name", "lies_in", "is_used"]
+    search_fields = ["name"]
+    change_list_template = "admin/graph/places.html"
+
+    @admin.display(description=_("lies in"))
+    def lies_in(self, place: OwnPlace) -> str:
+        return full_name(place.region)
+
+    def get_queryset(self, request: Any) -> QuerySet[OwnPlace]:
+        return OwnPlace.objects.filter(organisation=request.user.organisation_id)
+
+    def get_form(self, request: Any, obj: OwnPlace | None = None, change: bool = False, **options: Any) -> Any:
+        form: Any = super().get_form(request, obj, change, **options)  # a new class each time
+        form.organisation_id = request.user.organisation_id
+        return form
+
+    def save_model(self, request: Any, obj: OwnPlace, form: forms.ModelForm[OwnPlace], change: bool) -> None:
+        obj.organisation = request.user.organisation
+        super().save_model(request, obj, form, change)
+        documents_mark_all(obj.organisation_id)
+
+
+@admin.register(Graph)
+class GraphAdmin(ReadOnlyAdmin):
+    """One page: the state of the organisation's graph and of its copy, and the button that rebuilds both."""
+
+    def get_queryset(self, request: Any) -> QuerySet[Graph]:
+        return Graph.objects.none()
+
+    def changelist_view(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        if request.method == "POST":
+            graph_rebuild(actor=request.user)
+            messages.success(request, gettext("The rebuild has started. Pages keep working meanwhile."))
+            return redirect(request.path)
+        ours = {"organisation": request.user.organisation_id}
+        graph = Graph.objects.filter(**ours).first()
+        context = {
+            "title": gettext("Knowledge graph"),
+            "graph": graph,
+            "entities": Entity.objects.filter(**ours).count(),
+            "facts": Fact.objects.filter(**ours).count(),
+            "waiting": Stale.objects.filter(**ours).values("document").distinct().count(),
+            "unsent": Unsent.objects.filter(**ours).count(),
+            "is_configured": is_configured(),
+            "is_copied": graph and is_copied(graph),
+        }
+        return TemplateResponse(request, "admin/graph/state.html", self.admin_site.each_context(request) | context)

@@ -1,0 +1,49 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from cases.library.regions import resolve_region
+from graphs.knowledge.models import own_places
+from graphs.ontology.relations import Concept
+from portal.fields import term_choices
+from portal.notices import InputError
+from portal.web.wording import say
+
+
+def region_typed(words: str, organisation_id: int) -> str:
+    """The code of a division, or of the one that an organisation's own place lies in."""
+    return own_places(organisation_id).get(words.strip()) or resolve_region(words)
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
+    concept = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("All")), *term_choices(Concept)])
+
+
+class EventForm(forms.Form):
+    event = forms.CharField(
+        label=_("Event"), required=False, max_length=200, widget=forms.SearchInput({"list": "events"})
+    )
+
+
+class PathForm(EventForm):
+    place = forms.CharField(label=_("Place"), required=False, max_length=100)
+    plan = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, organisation_id: int) -> None:
+        super().__init__(data)
+        self.organisation_id = organisation_id
+
+    def clean_place(self) -> str:
+        try:
+            return region_typed(self.cleaned_data["place"], self.organisation_id)
+        except InputError as error:
+            raise forms.ValidationError(say(error)) from None
+
+
+class PickForm(forms.Form):
+    """The entity to merge with, or the name to split off."""
+
+    pick = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+    only_here = forms.BooleanField(required=False)

@@ -1,0 +1,75 @@
+"""From an event to the plans that cover it, their bodies and their duties (the storm-surge paper's Figures 8 and 9)."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cases.graph.naming import DOCUMENT, Identity
+from cases.graph.resolving import Resolver, shared_aliases
+from graphs.knowledge.models import Entity
+from graphs.knowledge.store import Duty, Node
+from graphs.knowledge.syncing import ask
+from graphs.ontology.chains import HAZARDS, KNOWN_LINKS, Chain, Step, step_named
+from graphs.ontology.hazards import Hazard, broader, chinese_name, find_hazards
+from graphs.ontology.relations import Concept
+from graphs.places.divisions import contains, lineage
+from graphs.plans.models import Plan
+
+
+class Covering(NamedTuple):
+    node: Node
+    plan: Plan
+    hazard: Hazard  # the one in its scope
+    fact: int
+
+
+@dataclass
+class Path:
+    store: str
+    hazards: list[Hazard]
+    plans: list[Covering]
+    chosen: Covering | None = None
+    bodies: dict[Node, list[Duty]] = field(default_factory=dict)
+
+
+def hazards_of(event: str) -> list[Hazard]:
+    """A consequence that is no hazard in itself, such as 盐田受淹, falls under those of its causes."""
+    step = step_named(event)
+    hazards = [*(HAZARDS.get(step, ()) if step else ()), *find_hazards(event)]
+    if step and any(link.chain is Chain.PORT and step in (link.cause, link.effect) for link in KNOWN_LINKS):
+        hazards += [] if hazards else [Hazard.HAZARDOUS_GOODS, Hazard.PORT]
+    if step and (not hazards or step is Step.CASUALTIES):
+        hazards += (hazard for link in KNOWN_LINKS if link.effect is step for hazard in hazards_of(link.cause))
+    return list(dict.fromkeys(hazards))
+
+
+def response_path(organisation_id: int, event: str, region: str = "", chosen: int | None = None) -> Path:
+    """Plans for the hazard itself come before general ones, and local before wide. `chosen` is a plan's entity."""
+    hazards = hazards_of(event)
+    wider = sorted((steps, rank, one) for rank, own in enumerate(hazards) for one, steps in broader(own).items())
+    resolve = Resolver(organisation_id, 0, {}, shared_aliases(organisation_id))
+    by_digest: dict[str, Hazard] = {}
+    for *_, hazard in wider:
+        by_digest.setdefault(resolve(Identity(Concept.EVENT, "", chinese_name(hazard))).digest, hazard)
+    owned = Entity.objects.filter(digest__in=by_digest).values_list("id", "digest", "organisation")
+    starts = {key: by_digest[digest] for key, digest, owner in owned if owner == organisation_id}
+
+    store, hops = ask(organisation_id, lambda store: (store.name, store.plans(list(starts))))
+    scopes = Entity.objects.filter(pk__in={hop.end.id for hop in hops}).values_list("id", "scope")
+    documents = {key: int(scope.removeprefix(DOCUMENT)) for key, scope in scopes}
+    plans = {plan.document_id: plan for plan in Plan.objects.filter(document__in=documents.values())}
+    found = [Covering(hop.end, plans[documents[hop.end.id]], starts[hop.start], hop.edge.id) for hop in hops]
+    ranks = list(by_digest.values())
+    found.sort(key=lambda it: (ranks.index(it.hazard), -len(lineage(it.plan.region)) if it.plan.region else 0))
+    best: dict[int, Covering] = {}
+    for covering in found:
+        plan = covering.plan
+        is_referred = covering.hazard not in hazards and set(hazards) <= set(plan.referred_hazards)
+        if not is_referred and (not region or not plan.region or contains(plan.region, region)):
+            best.setdefault(covering.node.id, covering)
+
+    path = Path(store, hazards, list(best.values()))
+    path.chosen = first = best.get(chosen or 0) or next(iter(path.plans), None)
+    if first:
+        for duty in ask(organisation_id, lambda store: store.duties(first.node.id)):
+            path.bodies.setdefault(duty.body, []).append(duty)
+    return path

@@ -1,0 +1,79 @@
+from rest_framework import serializers
+
+from graphs.knowledge.models import Entity, Fact, Name
+from graphs.knowledge.store import FIRST_HOP
+from graphs.ontology.relations import LINKS, Concept
+
+
+def _id(**options: object) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=2**63 - 1, **options)  # type: ignore[arg-type]
+
+
+class EntitySerializer(serializers.ModelSerializer[Entity]):
+    class Meta:
+        model = Entity
+        fields = ["id", "concept", "name", "context", "degree"]
+
+
+class NameSerializer(serializers.ModelSerializer[Name]):
+    class Meta:
+        model = Name
+        fields = ["id", "text", "document"]
+
+
+class NamedEntitySerializer(EntitySerializer):
+    names = NameSerializer(many=True)
+
+    class Meta(EntitySerializer.Meta):
+        fields = [*EntitySerializer.Meta.fields, "names"]
+
+
+class FactSerializer(serializers.ModelSerializer[Fact]):
+    subject = EntitySerializer()
+    object = EntitySerializer()
+
+    class Meta:
+        model = Fact
+        fields = ["id", "subject", "relation", "object", "sources"]
+
+
+class FactEvidenceSerializer(serializers.Serializer[object]):
+    document = serializers.IntegerField(source="document.pk")
+    proposal = serializers.IntegerField(source="proposal.pk", allow_null=True)
+    passage = serializers.CharField()
+    address = serializers.CharField()
+
+
+class EntitySearch(serializers.Serializer[object]):
+    q = serializers.CharField(default="", allow_blank=True, max_length=200)
+    concept = serializers.ChoiceField([concept.value for concept in Concept], default="", allow_blank=True)
+
+
+class Reach(serializers.Serializer[object]):
+    hops = serializers.IntegerField(min_value=1, max_value=2, default=2)
+    limit = serializers.IntegerField(min_value=1, max_value=200, default=FIRST_HOP)
+    skip = serializers.IntegerField(min_value=0, max_value=100_000, default=0)
+    concept = serializers.ListField(child=serializers.ChoiceField([one.value for one in Concept]), default=list)
+    relation = serializers.ListField(child=serializers.ChoiceField(list(LINKS)), default=list)
+
+
+class EntityMergeSerializer(serializers.Serializer[object]):
+    into = _id()
+
+
+class EntitySplitSerializer(serializers.Serializer[object]):
+    name = _id()
+    only_here = serializers.BooleanField(default=False)
+
+
+class PathQuestion(serializers.Serializer[object]):
+    event = serializers.CharField(max_length=200)
+    place = serializers.CharField(max_length=100, default="", allow_blank=True)
+    plan = _id(default=None, allow_null=True)
+
+
+class ChainQuestion(serializers.Serializer[object]):
+    """One of the two."""
+
+    event = serializers.CharField(max_length=200, default="")
+    incident = _id(default=None, allow_null=True)
