@@ -37,6 +37,8 @@ KNOWN = [
         ("液化石油气", "liquefied petroleum gas|LPG", "2.1", "1075"),
         ("液化天然气", "liquefied natural gas|LNG", "2.1", "1972"),
         ("丙烷", "propane", "2.1", "1978"),
+        ("丁烷", "butane", "2.1", "1011"),
+        ("打火机", "(?:cigarette|gas) lighters", "2.1", "1057"),
         ("汽油", "gasoline|petrol", "3", "1203"),
         ("柴油", "diesel", "3", "1202"),
         ("煤油", "kerosene", "3", "1223"),

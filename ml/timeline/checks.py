@@ -31,7 +31,7 @@ POSSIBLE = {
 FASTEST_REPAIR_PER_H = {Kind.ROAD: 1.0, Kind.VESSEL: 0.8, Kind.CONTAINER: 0.6, Kind.WATER: 0.4}  # four crews of Table 3
 OTHER_REPAIR_PER_H = 0.32
 _INEXACT = re.compile(
-    r"[几数上][十百千万]|十几|新增|另有|又|再|(?i:dozen|more|another|further|additional|\ban? \w+ and)"
+    r"[几数上][十百千万]|十几|新增|另有|又|再|找到|寻获|(?i:dozen|more|another|further|additional|\ban? \w+ and)"
 )
 SLACK = 0.05  # for rounding and rough estimates
 

@@ -74,6 +74,7 @@ _LABEL_BEFORE = re.compile(
 _LABEL_AFTER = re.compile(
     rf" ?(?:{_CODE}|(?:No\. ?|#)\d{{1,4}})| (?:\d{{1,3}}(?:\.\d)?|[A-HJ-Z])\b"
     r"(?![,.:]?\d|[-/]\w|%| ?(?:hours|minutes|feet|m)\b)"
+    r"|(?<=[桥机位罐库])\d{1,2}(?=[受被起着停损])"
 )
 _LISTED_BEFORE = re.compile(rf"({_CHINESE_LABEL}|(?<![\d.])\d{{1,3}})[、和及与]$")
 _LISTED_AFTER = re.compile(rf"(?:, | and )({_CODE}|\d{{1,3}}\b(?![,.:]?\d| [a-z]+s\b| people))")

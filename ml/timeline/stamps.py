@@ -99,6 +99,7 @@ _JOINS = re.compile(
     rf"[ ,(T]{{0,3}}(?i:(?:on|at|of|in|the|local time|local|LT|time|的|约|大约|当地时间)[ ,]{{0,2}}){{0,3}}{_ABOUT}"
 )
 _ENDS_A_RANGE = re.compile("[许 ]?[-~至到] ?")
+_WITHIN_A_SENTENCE = re.compile(r"[^。.;\n]{0,60}")
 _SAME_IN_ANOTHER_ZONE = re.compile(r"[许 ]?\(")
 
 
@@ -147,7 +148,10 @@ def _belongs(stamp: Stamp, kind: str) -> bool:
 def _restates(text: str, before: Stamp, stamp: Stamp) -> bool:
     gap = before.span.end, stamp.span.start
     is_other_zone = before.clock is not None and stamp.zone and _SAME_IN_ANOTHER_ZONE.fullmatch(text, *gap)
-    return bool(is_other_zone or _ENDS_A_RANGE.fullmatch(text, *gap))
+    # 13时,该箱(当日最高气温39℃)起火 is still at 13:00.
+    is_same_day = before.clock is not None and stamp.kinds == {"on"} and stamp.days_on == 0
+    is_vaguer = is_same_day and _WITHIN_A_SENTENCE.fullmatch(text, *gap)
+    return bool(is_other_zone or is_vaguer or _ENDS_A_RANGE.fullmatch(text, *gap))
 
 
 def _by_24_hours(stamp: Stamp) -> Stamp:

@@ -18,6 +18,7 @@ from ml.timeline.triples import english_triples
         ]),
         ("8:20，T-102储罐泄漏，8:45起火。", [("fire", "T-102储罐", "8:45"), ("leak", "T-102储罐", "8:20")]),
         ("15时管线爆炸起火。", [("fire", None, "15时"), ("explosion", None, "15时")]),
+        ("13时，货物在高温下（当日最高气温39℃）起火。", [("fire", None, "13时")]),
         ("D区堆场起火。起火集装箱装有木炭。", [("fire", "D区堆场", None)]),
     ],
 )  # fmt: skip
@@ -31,6 +32,9 @@ def test_events(text, expected):
         ("火势扩大，殃及B6堆场。", {("B6堆场", "burning", None)}),
         ("大火烧到岸边的1号岸桥。", {("1号岸桥", "burning", None)}),
         ("烧到了2号仓库，仓库烧塌了一半。", {("2号仓库", "burning", None), ("2号仓库", "damaged", 0.5)}),
+        ("5号泊位岸电设施被烧毁。", {("5号泊位", "damaged", None)}),
+        ("岸桥3损伤约25%。", {("岸桥3", "damaged", 0.25)}),
+        ("B3箱区、B4箱区分别损毁60%和35%。", {("B3箱区", "damaged", 0.6), ("B4箱区", "damaged", 0.35)}),
         ("岸桥QC2停止运行，疏港大道交通中断。", {("岸桥QC2", "closed", None), ("疏港大道", "blocked", None)}),
         (
             "The fire spread to block B5 and crane 2 was 40% damaged.",
@@ -47,6 +51,8 @@ def test_facilities(text, expected):
     [
         ("伤亡：2人轻伤，无人死亡", {"injured": 2, "dead": 0}),
         ("3人死亡，另有2人下落不明。", {"dead": 3, "missing": 2}),
+        ("1人死亡，3人失踪。次日，2名失踪人员被找到，已确认死亡。", {"dead": 3, "missing": 1}),
+        ("2人失踪。次日，2名失踪人员全部获救。", {"missing": 0}),
         ("另有2人受伤。", {}),  # besides a figure that is in another source
         ("It exploded, killing 49 people and injuring more than 200.", {"dead": 49, "injured": 200}),
         ("Two dockworkers were injured.", {"injured": 2}),
@@ -65,6 +71,7 @@ def test_the_casualties_field_keeps_its_denial():
     "text",
     [
         "货物申报品名“家具”；经开箱查验为烟花爆竹20吨。",
+        "申报为家具，开箱后发现内有烟花爆竹20吨。",
         "报关单上写的是家具，结果里面全是烟花爆竹，有二十来吨。",
     ],
 )

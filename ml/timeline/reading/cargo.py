@@ -42,7 +42,7 @@ _DECLARED = bilingual(
 _FOUND = bilingual(
     r"实际上?(?:装载|装有|装运|货物|重量|毛重|称重|重|装)?[为是的有达]{0,2} 实[为装测重]为? 夹[带藏]了? "
     r"(?:查验|检验|检测|鉴定|核[实查]|查明|证实|发现)后?[为是系] (?:里面|箱内)(?:装的)?[全都却]?[为是] 存有 "
-    r"藏有 查[获出] 装[有载着]了? 载[有运] 内装 [存堆]放[有着了的]? 储存[有着了的]?",
+    r"藏有 查[获出] 装[有载着]了? 载[有运] 内(?:装有?|有) [存堆]放[有着了的]? 储存[有着了的]?",
     r"actual(?:ly)?(?: (?:weight|mass|cargo))?(?: (?:was|contained|held|carried|weighed))?"
     r"|found to (?:be|contain|hold|weigh)|in fact|weighed|turned out to be"
     r"|contain(?:ed|ing|s)|held|holding|carr(?:ying|ied)|load(?:ed with|ing)"
@@ -64,7 +64,7 @@ _NOT_CARGO = re.compile(
     r"堆场|仓库|码头|泊位|库|车|船|企业|公司|管理|安全|事故|发[电动]机| (?:generator|engine|yard|terminal|pump)"
 )
 _OF_CARGO = bilingual("申报 报关 [谎伪]报 舱单 货 箱 装 载", r"declared|manifest\w*|cargo|contain\w+|loaded|goods")
-_NAMES_THE_GOODS = re.compile("实|夹|[为是系]$|装有|载有|actual|found|loaded with|cargo of")
+_NAMES_THE_GOODS = re.compile("实|夹|[为是系]$|装有|载有|内装|actual|found|loaded with|cargo of")
 _SETTING = re.compile(r"(?P<minus>零下|-)?(?P<figure>\d{1,2}(?:\.\d)?) ?(?:℃|°C|度|degrees)")
 
 _HIDDEN = {

@@ -14,7 +14,7 @@ from ml.timeline.reading.events import CATCHES_FIRE, CLOSES, EXPLODES, FLOODS, R
 from ml.timeline.reading.subjects import Subjects
 
 _DAMAGED = bilingual(
-    "受损 损坏 烧损 损毁 过火 [炸砸撞烧]坏 变形 破裂",
+    "受损 损坏 损伤 烧损 损毁 过火 [炸砸撞烧]坏 变形 破裂",
     "damaged|ruptured|buckled|scorched|penetrated|(?:sustained|suffered) (?:\\w+ )?damage",
 )
 _STATES: list[tuple[FacilityStatus, re.Pattern[str]]] = [
@@ -75,14 +75,33 @@ def read_facilities(account: Account, subjects: Subjects) -> Iterator[FacilityFi
             if account.is_of_the_incident(span := Span(*match.span())):
                 cues.append(("normal", span))
         for status, cue in sorted(cues, key=lambda item: item[1]):
-            for name in subjects.of(cue):
+            names = subjects.of(cue)
+            shares = _respective_shares(account, cue, len(names))
+            for index, name in enumerate(names):
                 if name.sort != "box" or name.is_several or name.label or status != "normal":
-                    yield _state(account, name, status, cue)
+                    state = _state(account, name, status, cue)
+                    if shares is not None and state.damage_ratio is not None:
+                        state.damage_ratio = shares[index]
+                    yield state
         for match in account.told(SPREADS, sentence):
             for name in subjects.of(Span(*match.span()), is_object=True):
                 status = "polluted" if "扩散" in match[0] and name.sort == "water" else "burning"
                 if "扩散" not in match[0] or status == "polluted":
                     yield FacilityFinding(name=name.words, kind=name.kind, status=status, **account.cite(match.start()))
+
+
+def _respective_shares(account: Account, cue: Span, count: int) -> list[float | None] | None:
+    """One for each facility in A、B分别损毁60%和35%. They are unknown if the two lists differ in length."""
+    clause = account.plain.clause_at(cue.start)
+    if "分别" not in clause.of(account.text):
+        return None
+    shares = [_share(match) for match in _SHARE.finditer(account.text, *clause)]
+    return shares if len(shares) == count else [None] * count
+
+
+def _share(match: re.Match[str]) -> float | None:
+    amount = figure(match["figure"])
+    return None if amount is None else amount / (10 if match["unit"] == "成" else 100)
 
 
 def _state(account: Account, name: Name, status: FacilityStatus, cue: Span) -> FacilityFinding:
@@ -96,8 +115,8 @@ def _state(account: Account, name: Name, status: FacilityStatus, cue: Span) -> F
         items = text.rfind("、", clause.start, cue.start), text.find("、", cue.end, end)
         words = Span(max(clause.start, items[0]), end if items[1] < 0 else items[1])
         share, area = _SHARE.search(text, *words), _AREA.search(text, *words)
-        if share and (amount := figure(share["figure"])) is not None:
-            extent["damage_ratio"] = amount / (10 if share["unit"] == "成" else 100)
+        if share and (ratio := _share(share)) is not None:
+            extent["damage_ratio"] = ratio
         elif _HALF.search(text, *words):
             extent["damage_ratio"] = 0.5
         elif area:

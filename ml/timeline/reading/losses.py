@@ -25,6 +25,8 @@ _KINDS: dict[frozenset[Measure], LossKind] = {
 _MAY_HOLD_A_TOLL = re.compile("[死亡伤]|遇难|失[踪联]|下落不明|疏散|转移|撤离|损失")
 _ADDS = re.compile(r"新增|另有|又有|又造成|再有|\b(?:more(?! than)|another|further|additional)\b")
 _BESIDES = re.compile(r"另有|\b(?:another|further)\b")  # 3人死亡,另有2人失踪
+_FOUND = re.compile("失[踪联](?:人员|者|工人|船员)(?:[已均被]|全部){0,3}(?:找到|获救|寻获|救出)")
+_FOUND_DEAD = re.compile(r"(?:找到|寻获)时?,?(?:[已均]|确认){1,3}(?:死亡|遇难|无生命体征)")
 _FIELD = re.compile("(?:人员)?伤亡(?:情况)?:")
 _REVISES = re.compile(r"[更修订]正|核[实定减]|实为|\b(?:revised|corrected|in fact)\b")
 
@@ -70,6 +72,15 @@ def read_losses(account: Account) -> Iterator[LossFinding]:
         reader = _chinese if is_chinese(sentence.of(account.text)) else _english
         told: dict[LossKind, Stamp | None] = {}
         for kind, amount, position in reader(account, sentence):
+            if kind == "missing" and (
+                fate := _FOUND.search(account.text, position, account.plain.clause_at(position).end)
+            ):
+                changes: dict[LossKind, float] = {"missing": -amount}
+                changes |= {"dead": amount} if _FOUND_DEAD.search(account.text, fate.start(), sentence.end) else {}
+                for changed, change in changes.items() if "missing" in totals else ():
+                    totals[changed] = max(totals.get(changed, 0) + change, 0)
+                    yield LossFinding(kind=changed, amount=totals[changed], **account.cite(position))
+                continue
             is_listed = told.get(kind) == account.stamp_for(position) and kind in told and reader is _english
             told[kind] = account.stamp_for(position)
             if is_listed or _ADDS.search(account.text, *account.plain.clause_at(position)):

@@ -19,7 +19,7 @@ _ENGLISH_WITHIN = re.compile(rf" (?:of \w+ )?(?:in|at|on|aboard|of) {_ADJECTIVES
 # What may stand between a subject and its verb. Any other words name a subject of their own.
 _CHINESE_BRIDGE = re.compile(
     r"(?:[内中里上的已被也均都又并则了约因于]|[东西南北]侧|附近|发生|出现|全部|全面|完全"
-    r"|部分|局部|严重|轻微|基本|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
+    r"|部分|局部|严重|轻微|基本|分别|相继|先后|随[即后]|突然|再次|仍在?|正在|开始"
     r"|起火|着火|爆炸|燃烧|火势|明火|大火|火灾|受损|停电|断电|暂时|临时|一度|被迫|多处|顶部|屋顶|货物"
     r"|没过?多久|不久|很快|[就便]"
     r"|作业|现场|随之|同时|继续|持续|遭到?|烧|炸|损毁|坍塌|面积|[\d.%]+|平方米|、)*"
@@ -28,6 +28,7 @@ _PLACE_FIELD = re.compile(r"(?:^|[,;。、.\]】])(?:(?:事发|发生|事故|起
 _HAS_ITS_OWN_VERB = re.compile(r" (?:was|were|is|are|has|have|had|suffered|sustained|collapsed|remain\w*)\b")
 _IS_AN_OBJECT = re.compile(rf"\b(?:to|into) {_ADJECTIVES}$")
 _BECAUSE = re.compile("因(?![此素])|由于")
+_EQUIPMENT = re.compile("设[施备]|装置|管[线道]|电缆|护舷|[司控]机?制?室|门窗|玻璃")
 _GOES_ON = re.compile("(?:许|左右)?(?:发生|突然|开始)?(?:起火|着火|爆炸|燃烧)")
 _ELSEWHERE = re.compile(r"(?:\b(?:near|from|toward|towards|beside|off|than|against)|靠近|距离?|[从由向]) ?(?:the )?$")
 
@@ -92,7 +93,11 @@ class Subjects:
         is_near = start > clause.start and len(bridge) <= 10 and not re.search("人|员|车|造成|导致|致使", bridge)
         if _ELSEWHERE.search(text, clause.start, before[-1].span.start):
             return []
-        return _listed(text, before[::-1])[::-1] if is_near or _CHINESE_BRIDGE.fullmatch(bridge) else []
+        listed = _listed(text, before[::-1])[::-1]
+        if _CHINESE_BRIDGE.fullmatch(bridge):
+            return listed
+        is_part = bool(_EQUIPMENT.search(bridge))  # 5号泊位岸电设施被烧毁 leaves the berth standing
+        return [name._replace(is_part=is_part) for name in listed] if is_near else []
 
     def _english_subject(self, cue: Span, before: list[Name]) -> list[Name]:
         """The facility that opens the clause, or the sentence if the clause has no subject of its own."""
