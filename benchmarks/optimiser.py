@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 import shapely
 
-from ml.port.advice import warm_up, with_advice
+from ml.port.advice import LIST_RUNS, warm_up, with_advice
 from ml.port.forecast import forecast
 from ml.port.layouts.gaps import with_assumptions
 from ml.port.layouts.graph import build_graph
@@ -19,16 +19,17 @@ from ml.port.layouts.plane import Floats, Plane
 from ml.port.layouts.reading import read_layout
 from ml.port.layouts.synthetic import synthetic_terminal
 from ml.port.metrics import resilience_area
-from ml.port.optimiser.schedule import schedule_of
-from ml.port.optimiser.search import Found, optimise, usual_plan
+from ml.port.optimiser.priorities import best_priorities
+from ml.port.optimiser.search import optimise, usual_plan
+from ml.port.optimiser.stakes import stakes_of
 from ml.port.results import STRATEGIES
 from ml.port.scenario import Scenario, parse_scenario
 from ml.port.simulator.batches import plan_of
 from ml.port.simulator.incident import Incident, build_incident
 from ml.port.simulator.links import terrain_of
 from ml.port.simulator.restart import Beginning
-from ml.port.simulator.rules import IDLE, crews_of
-from ml.port.simulator.runs import simulate
+from ml.port.simulator.rules import IDLE
+from ml.port.simulator.runs import affordable, simulate
 from ml.port.simulator.state import Plan
 from ml.port.stgnn.examples import incidents_at, random_incidents
 from ml.port.strategies import ranks
@@ -87,7 +88,8 @@ def _compare(incident: Incident) -> list[float]:
     """Mean RA with none, the paper's best, the optimiser and its three foils; and the standard error of its gain."""
     found = optimise(incident)
     orders = [ranks(incident, strategy) for strategy in STRATEGIES]
-    plans: list[Floats | Plan] = [found.plan, usual_plan(incident), _printed_list(incident, found)]
+    lists = best_priorities(found.beginning, stakes_of(incident), affordable(incident, LIST_RUNS))
+    plans: list[Floats | Plan] = [found.plan, usual_plan(incident), lists.ranks]
     none, *areas = (resilience_area(run.s) for run in simulate(incident, [*orders, *plans], runs=RUNS, detailed=0))
     best, (optimised, unsearched, printed) = min(areas[:3], key=np.mean), areas[3:]
 
@@ -96,15 +98,6 @@ def _compare(incident: Incident) -> list[float]:
     many = resilience_area(simulate(crowded, [usual_plan(crowded)], runs=RUNS, detailed=0)[0].s)
     means = [area.mean() for area in (none, best, optimised, unsearched, printed, many)]
     return [*means, (best - optimised).std() / np.sqrt(RUNS)]
-
-
-def _printed_list(incident: Incident, found: Found) -> Floats:
-    """Each crew keeps to the order of its own bars whatever happens, and then goes by centrality."""
-    graph, names = incident.graph, crews_of(incident.graph)
-    order = np.tile(ranks(incident, "centrality"), (len(names), 1))
-    for place, bar in enumerate(reversed(schedule_of(found.beginning, found.plan, 64)), start=1):
-        order[names.index(bar.crew), graph.ids.index(bar.facility)] = -place
-    return order
 
 
 def _print_gain(name: str, rows: Floats) -> None:

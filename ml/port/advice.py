@@ -14,12 +14,13 @@ from ml.port.layouts.layout import Layout
 from ml.port.layouts.plane import Floats
 from ml.port.layouts.synthetic import MIN_NODES, synthetic_terminal
 from ml.port.metrics import resilience_area
+from ml.port.optimiser.priorities import best_priorities
 from ml.port.optimiser.schedule import schedule_of
 from ml.port.optimiser.search import Found, optimise
 from ml.port.optimiser.stakes import stakes_of
 from ml.port.propagation import likeliest_paths
 from ml.port.protection import best_protections
-from ml.port.results import OPTIMISED, STRATEGIES, Assignment, Forecast, Optimisation, StrategyCurve
+from ml.port.results import OPTIMISED, STRATEGIES, Assignment, Engine, Forecast, Optimisation, StrategyCurve
 from ml.port.scenario import Scenario, Storm
 from ml.port.simulator.incident import Incident, build_incident
 from ml.port.simulator.links import terrain_of
@@ -29,7 +30,8 @@ from ml.port.snapshots import Snapshot
 from ml.port.strategies import ranks
 from portal.notices import Notice
 
-SCORING_RUNS, SCHEDULE_RUNS, PATH_RUNS, PROTECTION_RUNS = 512, 64, 128, 96
+SCORING_RUNS, SCHEDULE_RUNS, LIST_RUNS, PATH_RUNS, PROTECTION_RUNS = 512, 64, 128, 128, 96
+LISTS = "lists"  # the runs in which crews keep to the printed priorities
 NEXT_TO_NOTHING_H = 0.01
 
 
@@ -44,14 +46,16 @@ def with_advice(
     """A copy of `first`, which ml.port.forecast made from the same inputs, with the rest filled in."""
     incident = build_incident(terrain_of(build_graph(layout)), scenario, goods, snapshots)
     found, stakes = optimise(incident), stakes_of(incident)
-    orders = [ranks(incident, strategy) for strategy in STRATEGIES]
+    priorities = best_priorities(found.beginning, stakes, affordable(incident, LIST_RUNS))
+    orders = [*(ranks(incident, strategy) for strategy in STRATEGIES), priorities.ranks]
     # The scenario's own seed, which the search never uses.
     outcomes = simulate(incident, [*orders, found.plan], runs=affordable(incident, SCORING_RUNS), detailed=0)
-    runs = {name: outcome.s for name, outcome in zip((*STRATEGIES, OPTIMISED), outcomes, strict=True)}
+    runs = {name: outcome.s for name, outcome in zip((*STRATEGIES, LISTS, OPTIMISED), outcomes, strict=True)}
     optimisation = _compared(incident, found, runs)
 
     shown = min((first.strategies[name] for name in STRATEGIES if name != "none"), key=lambda curve: curve.ra)
-    curve = _beside(shown, band_of(runs[OPTIMISED]) - band_of(runs[optimisation.baseline]))
+    curve = _beside(shown, band_of(runs[optimisation.baseline]), band_of(runs[OPTIMISED]), first.engine)
+    curve.order = priorities.jobs
     curve.schedule = schedule_of(found.beginning, found.plan, affordable(incident, SCHEDULE_RUNS))
     strategies = {**first.strategies, OPTIMISED: curve}
     return first.model_copy(
@@ -70,24 +74,34 @@ def _compared(incident: Incident, found: Found, runs: Mapping[str, Floats]) -> O
     areas = {name: resilience_area(s) for name, s in runs.items()}
     baseline = min((name for name in STRATEGIES if name != "none"), key=lambda name: areas[name].mean())
     gains, saving = areas[baseline] - areas[OPTIMISED], (areas["none"] - areas[baseline]).mean()
+    list_gains = areas[baseline] - areas.pop(LISTS)
     return Optimisation(
         ra={name: round(area.mean(), 4) for name, area in areas.items()},
         baseline=baseline,
         gain_h=round(gains.mean(), 4),
-        gain_error_h=round(gains.std(ddof=1) / np.sqrt(len(gains)), 4),
+        gain_error_h=_standard_error(gains),
         extra_saving=round(gains.mean() / saving, 4) if saving > NEXT_TO_NOTHING_H else None,
+        list_gain_h=round(list_gains.mean(), 4),
+        list_gain_error_h=_standard_error(list_gains),
         runs=len(gains),
         evaluations=found.evaluations,
         crews=crews_of(incident.graph),
     )
 
 
-def _beside(shown: StrategyCurve, difference: Floats) -> StrategyCurve:
+def _standard_error(gains: Floats) -> float:
+    return round(float(gains.std(ddof=1) / np.sqrt(len(gains))), 4)
+
+
+def _beside(shown: StrategyCurve, baseline: Floats, optimised: Floats, engine: Engine) -> StrategyCurve:
     """The best curve on show, plus the schedule's gain over the best strategy in the simulator.
 
     The simulator's own curve would differ from the STGNN's by the network's error, and pass for a gain or loss.
+    Where the network shows less loss than the simulator, the gain shrinks with it, or the port would seem whole again.
     """
-    s, low, high = (np.array([shown.s, shown.low, shown.high]) + difference).clip(0, 1)
+    band = np.array([shown.s, shown.low, shown.high])
+    share = np.minimum(1, (1 - band) / np.maximum(1 - baseline, 1e-9)) if engine == "stgnn" else 1
+    s, low, high = (band + share * (optimised - baseline)).clip(0, 1)
     return curve_of(np.stack([s, np.minimum(low, s), np.maximum(high, s)]))
 
 

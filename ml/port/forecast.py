@@ -4,7 +4,7 @@ ml.port.advice adds the optimised schedule, which takes longer. Only the engine 
 torch and numba each take seconds to load.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from ml.port.goods import Goods
 from ml.port.layouts.graph import build_graph
 from ml.port.layouts.layout import CREW_TYPES, KINDS, Layout
-from ml.port.layouts.plane import Floats
+from ml.port.layouts.plane import Flags, Floats
 from ml.port.metrics import resilience
 from ml.port.results import STRATEGIES, Engine, FacilityCurve, Forecast, Job, StrategyCurve
 from ml.port.safety import safety_of
@@ -27,7 +27,10 @@ from ml.port.strategies import ranks
 from portal.notices import Notice
 
 if TYPE_CHECKING:
-    from ml.port.stgnn.model import Stgnn
+    from ml.port.stgnn.batch import Batch
+    from ml.port.stgnn.model import Rollout
+
+    Network = Callable[[Batch], Rollout]  # an Stgnn, or what loads one when it is needed
 
 DECIMALS = 4
 STAND_IN_RUNS = 512  # at most, when the simulator answers for the STGNN: its noise is then below that network's error
@@ -49,7 +52,7 @@ def forecast(
     scenario: Scenario,
     *,
     engine: Engine = "stgnn",
-    model: "Stgnn | None" = None,
+    model: "Network | None" = None,
     goods: Mapping[str, Goods] | None = None,
     snapshots: Sequence[Snapshot] = (),
 ) -> Forecast:
@@ -64,10 +67,11 @@ def forecast(
     engine = "simulator" if notices else engine
     curves = _by_stgnn(incident, orders, model) if engine == "stgnn" else _by_simulator(incident, orders, bool(notices))
 
+    burns, breaks = (series[incident.restart_h :].max(axis=0) >= LIKELY for series in (curves.burning, curves.damage))
     strategies = {}
     for strategy, order, band in zip(STRATEGIES, orders, curves.s.swapaxes(0, 1), strict=True):
         strategies[str(strategy)] = curve = curve_of(band)
-        curve.order = [] if strategy in ("none", "random") else _crew_order(incident, order, curves)
+        curve.order = [] if strategy in ("none", "random") else crew_order(incident, order, burns, breaks)
     facilities = zip(graph.ids, graph.kinds, graph.lonlat.round(7), curves.fi.round(DECIMALS).T.tolist(), strict=True)
     return Forecast(
         engine=engine,
@@ -115,7 +119,7 @@ def _by_simulator(incident: Incident, orders: list[Floats], standing_in: bool) -
     return Curves(s, unaided.fi, unaided.damage, unaided.burning, runs=min(len(outcome.s) for outcome in outcomes))
 
 
-def _by_stgnn(incident: Incident, orders: list[Floats], model: "Stgnn | None") -> Curves:
+def _by_stgnn(incident: Incident, orders: list[Floats], model: "Network | None") -> Curves:
     import torch
 
     from ml.port.stgnn.batch import batch_of
@@ -132,19 +136,18 @@ def _by_stgnn(incident: Incident, orders: list[Floats], model: "Stgnn | None") -
     return Curves(np.insert(s, 0, 1, axis=2), fi, damage, burning)
 
 
-def _crew_order(incident: Incident, order: Floats, curves: Curves) -> list[Job]:
-    """The jobs that are likely to arise, by type of crew and in the strategy's order."""
+def crew_order(incident: Incident, order: Floats, burns: Flags, breaks: Flags) -> list[Job]:
+    """The jobs at what `burns` and `breaks` (N,), by type of crew and by rank: (N,) for all crews, or (C, N)."""
     event, response = incident.event, incident.response
     unsafe_until = (np.arange(1, len(event.flux) + 1)[:, None] * event.barred.any(axis=0)).max(axis=0)
     earliest = np.maximum(unsafe_until, event.inside_stand_off * event.all_clear_h)
     earliest = earliest.clip(min=max(response.ready_h, incident.restart_h))
-    burns, breaks = (series[incident.restart_h :].max(axis=0) >= LIKELY for series in (curves.burning, curves.damage))
-    jobs = []
-    for crew in np.unique(response.crew_types):
+    rows, jobs = np.broadcast_to(order, (len(response.crew_types), len(burns))), []
+    for crew, row in zip(*np.unique(response.crew_types, return_index=True), strict=True):
         suppress, repair = burns & (response.fought_by == crew), breaks & (response.repairer == crew)
         not_before = np.maximum(earliest, first_allowed_h(incident.rules, response.crew_types == crew, earliest))
         nodes = np.flatnonzero((suppress | repair) & (not_before < np.inf))
-        places = np.unique(order[nodes], return_inverse=True)[1] + 1
+        places = np.unique(rows[row, nodes], return_inverse=True)[1] + 1
         jobs += [
             Job(
                 crew=CREW_TYPES[crew],

@@ -45,7 +45,7 @@ class StrategyCurve(BaseModel):
     prl: float
     rt: float | None
     ra: float
-    order: list[Job] = []  # empty for "none" and "random", which have no fixed order
+    order: list[Job] = []  # empty for "none" and "random"; for "optimised", the lists for crews that nobody reassigns
     schedule: list[Assignment] = []  # only for "optimised": by crew, then by hour
 
 
@@ -82,6 +82,8 @@ class Optimisation(BaseModel):
     gain_h: float  # the baseline's RA less the schedule's
     gain_error_h: float  # its standard error
     extra_saving: float | None  # 0.25 if it saves a quarter more than the baseline; None if that saves next to nothing
+    list_gain_h: float | None = None  # as gain_h, if crews only keep to the optimised strategy's `order`
+    list_gain_error_h: float = 0
     runs: int
     evaluations: int  # plans that the search tried
     crews: list[str]  # every crew's name, idle ones too

@@ -7,8 +7,9 @@ import pytest
 import shapely
 from pytest import approx
 
+from ml.port import advice
 from ml.port.advice import with_advice
-from ml.port.forecast import forecast
+from ml.port.forecast import curve_of, forecast
 from ml.port.layouts.layout import CrewType
 from ml.port.metrics import resilience_area
 from ml.port.optimiser import search
@@ -27,6 +28,9 @@ from ml.port.strategies import ranks
 def _short_search():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "GENERATIONS", search.FEWEST_GENERATIONS)
+        patch.setattr(search, "TRIAL_RUNS", 64)
+        for name, runs in {"SCORING_RUNS": 256, "LIST_RUNS": 64, "PATH_RUNS": 32, "PROTECTION_RUNS": 16}.items():
+            patch.setattr(advice, name, runs)
         yield
 
 
@@ -47,8 +51,28 @@ def test_the_schedule_beats_the_papers_strategies(advised):
 def test_the_gain_shown_is_the_simulators_and_not_the_networks_error(advised):
     result, first = advised
     curve = result.strategies["optimised"]
-    assert first.strategies[first.best_strategy].ra - curve.ra == approx(result.optimisation.gain_h, abs=0.002)
+    gain = result.optimisation.gain_h
+    assert 0.7 * gain < first.strategies[first.best_strategy].ra - curve.ra < gain + 0.002
     assert (np.diff([curve.low, curve.s, curve.high], axis=0) >= 0).all()
+
+
+def test_a_hopeful_network_and_a_large_gain_do_not_add_up_to_a_whole_port():
+    shown, baseline, optimised = (np.array([[1, s]] * 3) for s in (0.96, 0.8, 0.9))
+    assert advice._beside(curve_of(shown), baseline, optimised, "stgnn").s == [1, 0.98]
+
+
+def test_the_printed_priorities_are_scored_as_printed_and_are_no_worse(advised, draw, yard, incident):
+    result, fire = advised[0], incident(draw(yard), hours=16)
+    jobs, figures = result.strategies["optimised"].order, result.optimisation
+    printed = np.full((len(figures.crews), len(fire.graph)), 999.0)
+    for job in jobs:
+        printed[[crew.startswith(f"{job.crew}-") for crew in figures.crews], fire.graph.ids.index(job.facility)] = (
+            job.rank
+        )
+    area = resilience_area(simulate(fire, [printed], runs=figures.runs, detailed=0)[0].s).mean()
+    assert figures.ra[figures.baseline] - area == approx(figures.list_gain_h, abs=0.002)
+    assert figures.list_gain_h >= -2 * figures.list_gain_error_h
+    assert min(job.not_before_h for job in jobs) >= result.safety.stand_off_until_h
 
 
 def test_a_seed_fixes_the_advice(advised, draw, yard, scenario):

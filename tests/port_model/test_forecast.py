@@ -13,6 +13,12 @@ from ml.port.results import STRATEGIES, Forecast
 from portal.notices import InputError
 
 
+@pytest.fixture(autouse=True)
+def _fewer_runs(monkeypatch):
+    """No test here needs the simulator at its most stable."""
+    monkeypatch.setattr("ml.port.simulator.runs.MOST_BATCHES", 8)
+
+
 @pytest.mark.parametrize("engine", ["stgnn", "simulator"])
 @pytest.mark.parametrize("event", [{}, {"storm": {"peak_wind_ms": 45, "surge_m": 4}}], ids=["fire", "storm"])
 def test_either_engine_gives_whole_curves(draw, yard, scenario, engine, event):
