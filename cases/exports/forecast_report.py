@@ -10,9 +10,10 @@ from cases.exports.tables import Table
 from cases.exports.word import WordDocument
 from cases.exports.word_charts import Bar, Line, add_gantt, add_lines
 from cases.forecasts.report import report as page_of_forecast
+from cases.forecasts.schedule import priorities
 from cases.forecasts.stored import Stored
 from cases.forecasts.tables import TABLES
-from cases.forecasts.wording import ACTIONS
+from cases.forecasts.wording import ACTIONS, HOW_TO_FOLLOW
 from cases.terminals.drawing import short_name
 from graphs.proposals.models import Status
 from portal.web.wording import say
@@ -37,14 +38,18 @@ class ForecastReport:
             )
         elif page["is_outdated"]:
             word.warning(_("The observations have changed since this forecast."))
+        elif page["is_unaided"]:
+            word.paragraph(_("This forecast was made without the observations, so that it can be held against them."))
         if safety is None:
             word.facts(
                 [
                     (_("Under water at the peak"), f"{page['flooded']} / {page['ashore']}"),
-                    (_("Deepest water"), f"{max(0, page['deepest_m']):.1f} m"),
+                    (_("Deepest water"), f"{page['deepest_m']:.1f} m"),
                 ]
             )
             word.paragraph(_("Facilities ashore. Move people out of them before the water rises."))
+            for text in page["storm_warnings"]:
+                word.warning(text)
             if page["heights_assumed"]:
                 word.warning(_("Ground heights are assumed"))
             return
@@ -93,26 +98,20 @@ class ForecastReport:
         word.heading(_("Crew schedule"))
         if crews is None:
             word.paragraph(_("This forecast has no optimised schedule."))
-            rows = [
-                (say(crew), place, ACTIONS[job.action], job.not_before_h)
-                for crew, jobs in self.page["first_jobs"]
-                for job, place, _is_assumed in jobs
-            ]
-            word.table(Table(_("First jobs"), [_("Crew"), _("Facility"), _("Job"), _("Not before (h)")], rows))
+            word.table(replace(self._table("priorities"), title=_("First jobs")))
         elif crews:
             bars = {crew.label: [self._bar(line.job) for line in crew.lines] for crew in crews}
             add_gantt(word, bars, _("Hours after the event"), self.stored.scenario.hours)
             word.legend((colour, ACTIONS[action]) for action, colour in ACTION_COLOURS.items())
             word.table(replace(self._table("schedule"), title=""))
-            word.caption(
-                _("This is the plan for a typical run. Enter observations and forecast again as things change.")
-            )
+            word.paragraph(" ".join(self.page["assumes"]))
+            self._priorities()
         else:
             word.paragraph(_("No crew has a job that it can safely do within these hours."))
         word.warning(_("The hours are the model's. On the day, only the commander gives the all-clear."))
 
     def basis(self) -> None:
-        word, result = self.word, self.stored.result
+        word = self.word
         word.heading(_("What this rests on"))
         word.paragraph(
             _(
@@ -120,11 +119,23 @@ class ForecastReport:
                 "a person makes it."
             )
         )
-        word.bullets(map(say, [*result.notices, *self.stored.layout.notes]))
+        word.bullets(self.page["notes"])
         word.table(self._table("inputs"))
 
     def _table(self, name: str) -> Table:
         return TABLES[name](self.stored.forecast)
+
+    def _priorities(self) -> None:
+        lists = priorities(self.stored)
+        if not lists:
+            return
+        self.word.heading(_("Priorities"), level=2)
+        self.word.paragraph(str(HOW_TO_FOLLOW))
+        if any(line.needs_all_clear for _crew, lines in lists for line in lines):
+            self.word.warning(f"* {_('Only after the all-clear')}")
+        for crew, lines in lists:
+            jobs = (f"({line.job.rank}) {line.place}{' *' * line.needs_all_clear}" for line in lines)
+            self.word.paragraph(f"{crew}: {'; '.join(jobs)}")
 
     def _bar(self, job: Any) -> Bar:
         return Bar(job.start_h, job.end_h, short_name(self.stored.facilities[job.facility]), ACTION_COLOURS[job.action])

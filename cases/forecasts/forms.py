@@ -1,5 +1,6 @@
 """The forecast form. A box left empty takes the scenario's default, which the result then marks as assumed."""
 
+import re
 from collections import Counter
 from functools import reduce
 from typing import Any
@@ -21,11 +22,11 @@ from ml.port.goods import CLASSES, COMMON, UNKNOWN, goods_of_class
 from ml.port.layouts.editing import find_facility
 from ml.port.layouts.layout import CREW_LABELS, Layout
 from ml.port.layouts.plane import centres, shapes_of
-from ml.port.scenario import MAX_HOURS, RANGES, Scenario, Storm, parse_scenario
+from ml.port.scenario import HAZARD_CLASS, MAX_HOURS, RANGES, Scenario, Storm, parse_scenario
 from ml.registry.models import ModelKind
 from ml.registry.versions import version_names
 from portal.accounts.models import User
-from portal.notices import InputError
+from portal.notices import InputError, Notice
 from portal.web.wording import say
 
 DEFAULTS = Scenario(storm=Storm()).model_dump()
@@ -81,20 +82,29 @@ def refuse(form: forms.Form, error: InputError) -> None:
     """Show a service's refusal beside the field that it names, if the form has that field, and in the form's words."""
     path = str(error.notice.values.get("field", "")).split(".")
     is_own = path[-1] in form.fields and (path[0] not in ORDERS or path[0] == form.prefix)
-    label = form.fields[path[-1]].label if is_own else ORDERS.get(path[0])
-    named = {"field": gettext("“%(label)s”") % {"label": label}} if label else {}
-    form.add_error(path[-1] if is_own else None, with_labels(error.notice, **named))
+    form.add_error(path[-1] if is_own else None, in_form_words(error.notice, is_own and form.fields[path[-1]].label))
+
+
+def in_form_words(notice: Notice, label: Any = None) -> str:
+    """An engine's message, with the scenario's field that it names called as the pages call it."""
+    path = str(notice.values.get("field", "")).split(".")
+    box = ForecastForm.base_fields.get(path[-1])
+    label = label or ORDERS.get(path[0]) or (box and box.label)
+    return with_labels(notice, **({"field": gettext("“%(label)s”") % {"label": label}} if label else {}))
 
 
 def _number(name: str, label: Any, *, whole: bool = False) -> forms.IntegerField:
     return number_field(label, RANGES[name], whole=whole, hint=f"{value_at(DEFAULTS, PATHS[name]):g}")
 
 
-def _goods_choices() -> list[Any]:
+def _goods_choices(*asked: Any) -> list[Any]:
+    """A division that was `asked` for, such as 1.1, joins the usual ones: no other choice would be as cautious."""
+    divisions = [name for name in asked if name and re.fullmatch(HAZARD_CLASS, name)]
+    classes = CLASSES | {name: goods_of_class(name) or UNKNOWN for name in divisions if name not in CLASSES}
     return [
         ("", gettext("Unknown cargo")),
         (gettext("Common goods"), [(un, f"UN {un} {gettext(goods.name)}") for un, goods in COMMON.items()]),
-        (gettext("Hazard class"), [(name, f"{name} {gettext(goods.name)}") for name, goods in CLASSES.items()]),
+        (gettext("Hazard class"), [(name, f"{name} {gettext(goods.name)}") for name, goods in sorted(classes.items())]),
     ]
 
 
@@ -142,7 +152,7 @@ class ForecastForm(forms.Form):
     )
     facility = forms.ChoiceField(label=_("Where it catches fire"), required=False, widget=LongSelect)
     origin = PointField(label=_("Exact position"), required=False)
-    goods = forms.ChoiceField(label=_("Cargo"), choices=_goods_choices, required=False)
+    goods = forms.ChoiceField(label=_("Cargo"), required=False)
     un = forms.RegexField(
         r"^(?:[Uu][Nn] ?)?[0-9]{4}$",
         label=_("Or a UN number"),
@@ -181,6 +191,7 @@ class ForecastForm(forms.Form):
         self.layout = layout
         fields: dict[str, Any] = self.fields
         fields["facility"].choices = [("", _("Click the site plan, or choose")), *facility_choices(layout)]
+        fields["goods"].choices = _goods_choices(self.initial.get("goods"), self["goods"].value())
         names = version_names(ModelKind.STGNN, user.organisation_id)
         fields["model_version"].choices = [("", gettext("The active one")), *((name, name) for name in names)]
         incidents = Incident.objects.for_user(user).only("title", "terminal", "filed_to")
@@ -254,7 +265,7 @@ def initial_from(scenario: dict[str, Any]) -> dict[str, Any]:
     if is_storm:
         return initial | {"event": "storm"}
     if goods := initial.pop("un") if initial.get("un") in COMMON else value_at(scenario, "cargo.hazard_class"):
-        initial["goods"] = goods if goods in COMMON else (goods_of_class(goods) or UNKNOWN).hazard_class
+        initial["goods"] = goods
     if origin := scenario.get("origin"):
         initial["origin"] = "{:.6f}, {:.6f}".format(*origin)
     changes = value_at(scenario, "weather.hourly") or ()

@@ -3,16 +3,22 @@
 import json
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext
+
 from cases.forecasts.charts import curves_figure, schedule_figure
+from cases.forecasts.forms import in_form_words
 from cases.forecasts.models import Engine
-from cases.forecasts.schedule import crew_orders, first_jobs
+from cases.forecasts.schedule import crew_orders, priorities
 from cases.forecasts.sightings import Sighting, sightings_of
 from cases.forecasts.stored import Stored
 from cases.forecasts.wording import CAUSES, STRATEGIES, Strategy, recovery_label, recovery_text, with_labels
 from cases.forecasts.zones import flooding, zones_of
+from cases.incidents.models import Label
 from cases.terminals.drawing import draw
 from graphs.proposals.models import Status
 from ml.port import results
+from ml.port.physics.storm import FLOOD_STOPS_M, QUAY_STOPS_MS
+from ml.port.scenario import Scenario
 
 TIE = 0.02  # strategies whose resilience areas are within this share of each other cannot be told apart
 QUIET_LOSS = 0.005
@@ -39,7 +45,7 @@ def report(stored: Stored) -> dict[str, Any]:
         "result": result,
         "engine": Engine(result.engine).label,
         "figure": curves_figure(result, sightings),
-        "notes": [with_labels(notice) for notice in (*result.notices, *stored.layout.notes)],
+        "notes": [in_form_words(notice) for notice in (*result.notices, *stored.layout.notes)],
         **dangers(stored),
         **_verdict(result),
         **_schedule(stored),
@@ -52,7 +58,7 @@ def dangers(stored: Stored) -> dict[str, Any]:
     """What the page and the printed orders both lead with."""
     drawing, scenario = draw(stored.layout), stored.scenario
     if scenario.storm:
-        return {"drawing": drawing, **flooding(stored.layout, scenario.storm.surge_m)}
+        return {"drawing": drawing, **flooding(stored.layout, scenario.storm.surge_m), **_storm_warnings(scenario)}
     assert scenario.origin
     return {
         "drawing": drawing,
@@ -61,6 +67,19 @@ def dangers(stored: Stored) -> dict[str, Any]:
         "zones": zones_of(stored, drawing),
         "wind_from": stored.winds[stored.restart_h],
     }
+
+
+def _storm_warnings(scenario: Scenario) -> dict[str, list[str]]:
+    limits = {"wind": f"{QUAY_STOPS_MS:g}", "depth": f"{FLOOD_STOPS_M:g}"}
+    shelter = gettext(
+        "Crews stay in shelter while the wind is above %(wind)s m/s or the water deeper than %(depth)s m."
+    )
+    warnings = [shelter % limits]
+    if "storm.surge_m" in scenario.assumed:
+        warnings.append(
+            gettext("No water level was given, so this forecast has no flooding. Give one if a surge may come.")
+        )
+    return {"storm_warnings": warnings}
 
 
 def _verdict(result: results.Forecast) -> dict[str, Any]:
@@ -85,15 +104,43 @@ def _verdict(result: results.Forecast) -> dict[str, Any]:
 
 def _schedule(stored: Stored) -> dict[str, Any]:
     if (optimisation := stored.result.optimisation) is None:
-        return {"first_jobs": first_jobs(stored)}
+        return {"first_jobs": priorities(stored)}
     crews = crew_orders(stored)
     return {
         "crews": crews,
         "gantt": schedule_figure(stored) if crews else None,
         "unmet_pins": [with_labels(notice) for notice in stored.result.notices if "crew" in notice.values],
         "baseline": STRATEGIES[optimisation.baseline].name,
-        "gain_is_clear": optimisation.gain_h > max(2 * optimisation.gain_error_h, 0.005),
+        "gain_is_clear": _is_clear(optimisation.gain_h, optimisation.gain_error_h),
+        "assumes": _what_the_curve_assumes(optimisation),
     }
+
+
+def _is_clear(gain_h: float, error_h: float) -> bool:
+    return gain_h > max(2 * error_h, 0.005)
+
+
+def _what_the_curve_assumes(optimisation: results.Optimisation) -> list[str]:
+    """The page, the printed orders and the Word report all say this."""
+    sentences = [
+        gettext(
+            "The timetable is one typical run. The optimised curve assumes that crews are reassigned each hour to what "
+            "is then burning or damaged, so record observations as things change."
+        )
+    ]
+    if (gain := optimisation.list_gain_h) is None:
+        return sentences
+    if _is_clear(gain, optimisation.list_gain_error_h):
+        worth = gettext("Alone, those save %(gain)s port-hours more than “%(baseline)s”.")
+    elif _is_clear(-gain, optimisation.list_gain_error_h):
+        worth = gettext("Alone, those lose %(gain)s port-hours more than “%(baseline)s”.")
+    else:
+        worth = gettext("Alone, those do about as well as “%(baseline)s”.")
+    return [
+        *sentences,
+        gettext("A crew that nobody reassigns follows the printed priorities, not the timetable."),
+        worth % {"gain": f"{abs(gain):.2f}", "baseline": STRATEGIES[optimisation.baseline].name},
+    ]
 
 
 def _spread(stored: Stored) -> dict[str, Any]:
@@ -123,11 +170,16 @@ def _evidence(stored: Stored, sightings: list[Sighting]) -> dict[str, Any]:
     approved_since = {
         seen.proposal.pk for seen in sightings if seen.is_used and seen.proposal.status == Status.APPROVED
     }
+    incident = stored.forecast.incident
+    # A reconstruction's first forecast is made without what was seen on purpose, to be held against it.
+    is_unaided = bool(sightings and not used and incident and incident.label == Label.RECONSTRUCTION)
+    has_changed = len(sightings) != len(used) or not all(seen.is_used for seen in sightings)
     return {
         "sightings": sightings,
         "used_count": len(used),
         "unreviewed_hours": sorted(
             {row.snapshot["hour"] for row in unreviewed if row.proposal_id not in approved_since}
         ),
-        "is_outdated": len(sightings) != len(used) or not all(seen.is_used for seen in sightings),
+        "is_outdated": has_changed and not is_unaided,
+        "is_unaided": is_unaided,
     }

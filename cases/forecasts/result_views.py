@@ -14,24 +14,25 @@ from django_htmx.http import push_url
 
 from cases.exports.tables import download
 from cases.forecasts.comparison import comparison, is_same_answer
-from cases.forecasts.forms import refuse
+from cases.forecasts.forms import in_form_words, refuse
 from cases.forecasts.inputs import SOURCES, inputs_of, orders_of
 from cases.forecasts.models import Forecast
 from cases.forecasts.order_forms import ORDER_FORMS, ObservationForm, OrderForm
 from cases.forecasts.prefill import hour_zero
 from cases.forecasts.report import dangers, report
+from cases.forecasts.schedule import priorities
 from cases.forecasts.services import forecast_answer, forecast_repeat, forecast_revise
 from cases.forecasts.snapshots import snapshot_propose
 from cases.forecasts.stored import Stored
 from cases.forecasts.tables import TABLES, comparison_table
 from cases.forecasts.views import named_in_query
+from cases.forecasts.wording import HOW_TO_FOLLOW
 from ml.port.orders import crew_names
 from ml.port.scenario import MAX_HOURS
 from portal.accounts.models import Role
 from portal.accounts.scope import SignedInRequest
 from portal.jobs.models import UNFINISHED
 from portal.notices import InputError
-from portal.web.wording import say
 
 WAIT_SECONDS = 1.5  # a request waits this long for the worker, so that the answer usually comes with it
 LOOK_SECONDS = 0.015
@@ -70,8 +71,9 @@ def arrival(request: SignedInRequest, pk: int, job: str) -> HttpResponse:
 @require_safe
 def order_list(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _stored(request, pk, finished=True)
-    context = report(stored) | {"forecast": stored.forecast, "orders": orders_of(stored)}
-    return render(request, "forecasts/order_list.html", context | {"start": hour_zero(stored.forecast.incident)})
+    context = report(stored) | {"forecast": stored.forecast, "orders": orders_of(stored), "lists": priorities(stored)}
+    context |= {"how_to_follow": HOW_TO_FOLLOW, "start": hour_zero(stored.forecast.incident)}
+    return render(request, "forecasts/order_list.html", context)
 
 
 @require_safe
@@ -85,10 +87,13 @@ def download_json(request: SignedInRequest, pk: int) -> HttpResponse:
 def again(request: SignedInRequest, pk: int, exactly: bool) -> HttpResponse:
     forecast = _stored(request, pk).forecast
     try:
-        return redirect((forecast_repeat if exactly else forecast_revise)(actor=request.user, forecast=forecast))
+        made = (forecast_repeat if exactly else forecast_revise)(actor=request.user, forecast=forecast)
     except InputError as error:
-        messages.error(request, say(error))
+        messages.error(request, in_form_words(error.notice))
         return redirect(forecast)
+    if len(made.scenario.get("pins", ())) < len(forecast.scenario.get("pins", ())):
+        messages.warning(request, _("The stand-off has changed. Pins that would now break it have been lifted."))
+    return redirect(made)
 
 
 @require_POST
@@ -109,7 +114,7 @@ def change_orders(request: SignedInRequest, pk: int) -> HttpResponse:
     try:
         return redirect(forecast_revise(actor=request.user, forecast=stored.forecast, changes={kind: orders}))
     except InputError as error:
-        refuse(form, error) if form else messages.error(request, say(error))
+        refuse(form, error) if form else messages.error(request, in_form_words(error.notice))
         return _page(request, stored, form)
 
 

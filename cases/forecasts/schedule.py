@@ -11,6 +11,7 @@ from cases.forecasts.wording import ACTIONS, crew_label
 from cases.forecasts.zones import inside_stand_off
 from ml.port import results
 from ml.port.layouts.layout import CREW_LABELS
+from portal.web.wording import say
 
 FIRST_JOBS = 5
 
@@ -22,6 +23,13 @@ class Line(NamedTuple):
     action: Any
     departs_at: datetime | None  # by the clock, if the event's time is known
     needs_all_clear: bool  # the facility is inside the stand-off
+
+
+class Priority(NamedTuple):
+    job: results.Job
+    place: str
+    is_assumed: bool
+    needs_all_clear: bool
 
 
 class CrewOrders(NamedTuple):
@@ -44,12 +52,18 @@ def crew_orders(stored: Stored) -> list[CrewOrders]:
     return [CrewOrders(crew_label(crew), [line(job) for job in jobs]) for crew, jobs in by_crew]
 
 
-def first_jobs(stored: Stored) -> list[tuple[str, list[tuple[results.Job, str, bool]]]]:
-    """What stands in for a schedule: the first jobs of each type of crew under the best strategy."""
-    order = stored.result.strategies[stored.result.best_strategy].order
-    by_type = [(label, [job for job in order if job.crew == crew][:FIRST_JOBS]) for crew, label in CREW_LABELS.items()]
-    return [
-        (label, [(job, stored.place(job.facility), stored.facilities[job.facility].assumed) for job in jobs])
-        for label, jobs in by_type
-        if jobs
-    ]
+def priorities(stored: Stored) -> list[tuple[str, list[Priority]]]:
+    """Each type of crew's jobs in order: the optimiser's lists or, until they come, the best strategy's first jobs."""
+    result, inside = stored.result, inside_stand_off(stored)
+    if result.optimisation:
+        order, most = result.strategies[results.OPTIMISED].order, None
+    else:  # random order has no list, and may be the best by a hair
+        curves = (result.strategies[name] for name in ("centrality", "path_blocking"))
+        order, most = min(curves, key=attrgetter("ra")).order, FIRST_JOBS
+
+    def line(job: results.Job) -> Priority:
+        place, is_assumed = stored.place(job.facility), stored.facilities[job.facility].assumed
+        return Priority(job, place, is_assumed, job.facility in inside)
+
+    by_type = [(label, [job for job in order if job.crew == crew][:most]) for crew, label in CREW_LABELS.items()]
+    return [(say(label), [line(job) for job in jobs]) for label, jobs in by_type if jobs]

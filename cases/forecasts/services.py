@@ -15,10 +15,11 @@ from cases.incidents.models import Incident
 from cases.terminals.goods import listed_goods
 from graphs.proposals.models import Proposal, Status
 from graphs.terminals.models import Terminal
+from ml.port.goods import check_cargo
 from ml.port.layouts.gaps import layout_assumptions, with_assumptions, with_origin_inside
 from ml.port.layouts.graph import require_facilities
 from ml.port.layouts.layout import Layout
-from ml.port.orders import check_orders
+from ml.port.orders import check_orders, unsafe_pins
 from ml.port.scenario import Scenario, parse_scenario
 from ml.port.snapshots import Snapshot
 from ml.registry.models import ModelKind
@@ -99,6 +100,8 @@ def forecast_revise(
     """A new forecast on the same layout, from all that is known by now, with some fields of the scenario replaced.
 
     What a person entered stays. What was assumed or read from the incident's reports is read from them afresh.
+    If that widens or lengthens the stand-off, earlier pins that now break it are lifted: refusing would leave the old,
+    smaller cordon on show.
     """
     stored, successor, read = Stored(forecast), _successor(forecast), read_from(forecast.incident)
     seen, before, layout = _seen(forecast, stored.layout), stored.scenario, stored.layout
@@ -116,6 +119,8 @@ def forecast_revise(
         successor.listed_goods = asdict(goods) if goods else None
     if actor.organisation_id != forecast.organisation_id:  # trained models are an organisation's own
         successor.model_version = active_name(ModelKind.STGNN, actor.organisation_id)
+    overtaken = set(unsafe_pins(layout, scenario, Stored(successor).goods)) & set(before.pins)
+    scenario = scenario.model_copy(update={"pins": tuple(pin for pin in scenario.pins if pin not in overtaken)})
     successor.scenario, successor.from_incident = scenario.model_dump(mode="json"), kept_paths(read, scenario)
     return _queue(
         actor.organisation, actor, successor, _checked(successor, layout, _seen(successor, layout)), queue=queue
@@ -185,8 +190,14 @@ def _seen(forecast: Forecast, layout: Layout) -> list[tuple[Proposal, Snapshot]]
 
 
 def _checked(forecast: Forecast, layout: Layout, seen: list[tuple[Proposal, Snapshot]]) -> list[UsedSnapshot]:
-    """Refuse orders that cannot stand before anything is stored. Returns the snapshots, ready to store."""
+    """Refuse cargo and orders that cannot stand before anything is stored. Returns the snapshots, ready to store."""
     stored, now = Stored(forecast), timezone.now()
+    cargo = stored.scenario.cargo
+    if stored.scenario.storm and (cargo.un or cargo.hazard_class):
+        raise InputError(
+            "%(field)s cannot go with a storm, which has no cordon. Forecast the fire apart.", field="cargo"
+        )
+    check_cargo(cargo, stored.listed.classes if stored.listed else ())
     if stored.scenario.closures or stored.scenario.pins or stored.scenario.exclusions:
         check_orders(layout, stored.scenario, stored.goods, [snapshot for _proposal, snapshot in seen])
     return [

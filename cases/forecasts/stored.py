@@ -11,7 +11,7 @@ from ml.port.cargo import cargo_fire
 from ml.port.goods import COMMON, Goods
 from ml.port.goods_list import Listed
 from ml.port.layouts.layout import Facility, Layout
-from ml.port.safety import safety_of
+from ml.port.safety import safety_of, wider_by_reports
 from ml.port.scenario import Scenario
 from ml.port.simulator.sightings import with_observed_weather
 from ml.port.snapshots import Snapshot
@@ -61,6 +61,7 @@ class Stored:
         if self.scenario.storm:
             return None
         safety = safety_of(cargo_fire(self.scenario, self.goods), self.scenario)
+        safety.warnings[:0] = wider_by_reports(self.scenario, self.snapshots, self.goods)
         if (listed := self.listed) and listed.un not in COMMON and not listed.isolation_m:
             safety.warnings.append(
                 Notice.of(

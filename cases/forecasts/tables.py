@@ -8,10 +8,10 @@ from cases.exports.tables import Table
 from cases.forecasts.comparison import comparison
 from cases.forecasts.inputs import SOURCES, inputs_of, orders_of
 from cases.forecasts.models import Forecast
-from cases.forecasts.schedule import crew_orders
+from cases.forecasts.schedule import crew_orders, priorities
 from cases.forecasts.sightings import sightings_of
 from cases.forecasts.stored import Stored
-from cases.forecasts.wording import CAUSES, STRATEGIES, recovery_label
+from cases.forecasts.wording import ACTIONS, CAUSES, STRATEGIES, recovery_label
 from graphs.proposals.models import Status
 from ml.port.metrics import Resilience, degradation
 
@@ -26,7 +26,7 @@ def metrics_cells(prl: float, rt: float | None, ra: float) -> Resilience | tuple
 
 
 def _safety(forecast: Forecast) -> Table:
-    safety = Stored(forecast).result.safety
+    safety = Stored(forecast).safety
     distances = safety and {
         _("Cordon"): safety.cordon_m,
         _("Clear at once"): safety.isolation_m,
@@ -71,6 +71,16 @@ def _schedule(forecast: Forecast) -> Table:
             figures = [round(x, 2) for x in (line.job.depart_h, line.job.start_h, line.job.end_h, line.job.chance)]
             rows.append((crew.label, line.place, line.action, *figures, line.job.pinned, line.needs_all_clear))
     return Table(_("Crew schedule"), columns, rows)
+
+
+def _priorities(forecast: Forecast) -> Table:
+    columns = [_("Crew"), _("Priority"), _("Facility"), _("Job"), _("Not before (h)"), _("Only after the all-clear")]
+    rows = [
+        (crew, job.rank, place, ACTIONS[job.action], job.not_before_h, needs_all_clear)
+        for crew, lines in priorities(Stored(forecast))
+        for job, place, _is_assumed, needs_all_clear in lines
+    ]
+    return Table(_("Priorities"), columns, rows)
 
 
 def _paths(forecast: Forecast) -> Table:
@@ -120,6 +130,7 @@ TABLES: dict[str, Callable[[Forecast], Table]] = {
     "safety": _safety,
     "metrics": _metrics,
     "schedule": _schedule,
+    "priorities": _priorities,
     "paths": _paths,
     "protection": _protection,
     "observations": _observations,

@@ -22,7 +22,8 @@ from portal.jobs.services import job_enqueue
 from portal.notices import Notice
 
 if TYPE_CHECKING:
-    from ml.port.stgnn.model import Stgnn
+    from ml.port.stgnn.batch import Batch
+    from ml.port.stgnn.model import Rollout, Stgnn
 
 logger = logging.getLogger(__name__)
 
@@ -43,9 +44,13 @@ def run_forecast(run: JobRun, forecast_id: int, optimise: bool = True) -> None:
     forecast = Forecast.objects.get(pk=forecast_id)
     run.report(0.3, Notice.of("Working out the four strategies"))
     stored, engine = Stored(forecast), cast(Engine, forecast.engine)
-    model = _loaded(stgnn_weights(forecast.model_version, forecast.organisation_id)) if engine == "stgnn" else None
+
+    def network(batch: "Batch") -> "Rollout":  # so that torch is not loaded when the simulator stands in
+        rollout: Rollout = _loaded(stgnn_weights(forecast.model_version, forecast.organisation_id))(batch)
+        return rollout
+
     result = compute(
-        stored.layout, stored.scenario, engine=engine, model=model, goods=stored.goods, snapshots=stored.snapshots
+        stored.layout, stored.scenario, engine=engine, model=network, goods=stored.goods, snapshots=stored.snapshots
     )
     result.safety = stored.safety
     forecast.result, forecast.peak_loss = result.model_dump(mode="json"), result.strategies["none"].prl

@@ -23,7 +23,9 @@ STRATEGIES = {
     "random": Strategy(_("Random order"), _("Crews take jobs in no particular order."), 2, "dashdot"),
     "centrality": Strategy(_("Most central first"), _("First what the most routes pass through."), 3, "longdash"),
     "path_blocking": Strategy(_("Block the spread"), _("First what could pass the most damage on."), 4, "dash"),
-    "optimised": Strategy(_("Optimised schedule"), _("Each crew follows the schedule below."), 5, "solid"),
+    "optimised": Strategy(
+        _("Optimised schedule"), _("Each hour, crews are reassigned to what is most urgent."), 5, "solid"
+    ),
 }
 MISDECLARATIONS = {
     "category": _("Declared as other goods"),
@@ -34,6 +36,10 @@ LEVELS = dict(zip(get_args(ResponseLevel), (_("Level I"), _("Level II"), _("Leve
 WEIGHTINGS = {"betweenness": _("Routes through it"), "capacity": _("Its handling capacity")}
 ORDERS = {"pins": _("Send a crew"), "exclusions": _("Keep crews away"), "closures": _("Closure order")}
 ACTIONS = {"suppress": _("Fight the fire"), "repair": _("Repair")}
+HOW_TO_FOLLOW = _(
+    "A free crew takes the first job on its list that needs doing, that it can reach safely and that no other crew "
+    "has. It finishes that job. Jobs that are not listed come last."
+)
 CAUSES = {
     "cargo": _("the burning cargo"),
     "blast": _("the blast"),

@@ -78,6 +78,6 @@ def flooding(layout: Layout, level_m: float) -> dict[str, Any]:
     return {
         "flooded": sum(depth > 0 for depth in depths),
         "ashore": len(depths),
-        "deepest_m": max(depths, default=0),
+        "deepest_m": max([0.0, *depths]),
         "heights_assumed": None in heights,
     }

@@ -124,7 +124,7 @@ class StudyForm(forms.Form):
     def refuse(self, error: InputError) -> None:
         """Show the message at the box that it is about, under that box's own name."""
         template, values = error.notice.template, error.notice.values
-        if (name := str(values.get("field"))) in self.fields:
+        if (name := str(values.get("field")).removeprefix("cargo.")) in self.fields:
             self.add_error(name, say(Notice(template, values | {"field": str(self.fields[name].label)})))
         else:
             self.add_error(None, say(error))

@@ -8,7 +8,7 @@ from cases.studies.models import Playbook, Study
 from cases.terminals.goods import listed_goods
 from cases.terminals.services import layout_of
 from graphs.terminals.models import Terminal
-from ml.port.goods import UNKNOWN, find_goods
+from ml.port.goods import UNKNOWN, check_cargo, find_goods
 from ml.port.layouts.gaps import layout_assumptions, with_assumptions
 from ml.port.layouts.graph import require_facilities
 from ml.port.layouts.layout import Layout
@@ -35,6 +35,7 @@ def study_create(*, organisation: Organisation, actor: User | None, on: Terminal
         raise InputError("%(field)s must be the id of one of the port's own facilities.", field="facility")
     check_size(design, len(layout.facilities))
     goods = listed_goods(organisation, design.cargo.un)
+    check_cargo(design.cargo, goods.classes if goods else ())
     if not goods and find_goods(design.cargo) is UNKNOWN:
         raise InputError(
             "%(field)s is not in the table of goods. Give the cargo's hazard class, such as 3 or 5.2.",

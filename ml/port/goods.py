@@ -4,11 +4,11 @@ Guide numbers and distances are those of the Emergency Response Guidebook (ERG 2
 The behaviour in a fire is our own estimate; docs/simulator.md lists what is sourced and what is assumed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ml.port.scenario import Cargo
-from portal.notices import translatable
+from portal.notices import InputError, translatable
 
 
 @dataclass(frozen=True)
@@ -142,3 +142,19 @@ def find_goods(cargo: Cargo, imported: Mapping[str, Goods] | None = None) -> Goo
     """Our own entry for the UN number, else an imported one, else the class, else UNKNOWN."""
     un = cargo.un or ""
     return COMMON.get(un) or (imported or {}).get(un) or goods_of_class(cargo.hazard_class or "") or UNKNOWN
+
+
+def is_of_class(hazard_class: str, classes: Sequence[str]) -> bool:
+    """Whether it names one of them, more or less exactly: "5" and "5.2" agree, as do "1.1" and "1.1D"."""
+    return any(hazard_class.startswith(own) or own.startswith(hazard_class) for own in classes)
+
+
+def check_cargo(cargo: Cargo, listed_classes: Sequence[str] = ()) -> None:
+    """Refuse a class that the UN number does not have: the number would win, and its cordon may be the smaller."""
+    known = COMMON.get(cargo.un or "")
+    classes = [known.hazard_class or ""] if known else listed_classes
+    if cargo.hazard_class and classes and not is_of_class(cargo.hazard_class, classes):
+        raise InputError(
+            "%(field)s: UN %(un)s is in class %(own)s, not %(given)s. Give only the one that you are sure of.",
+            field="cargo.un", un=cargo.un or "", own=classes[0], given=cargo.hazard_class,
+        )  # fmt: skip

@@ -1,11 +1,14 @@
 """How far people and crews must keep from a cargo fire, and what to warn them of."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
-from ml.port.cargo import CargoFire
-from ml.port.goods import COMMON, UNKNOWN
+from ml.port.cargo import CargoFire, cargo_fire
+from ml.port.goods import COMMON, UNKNOWN, Goods, find_goods, is_of_class
 from ml.port.results import Safety
-from ml.port.scenario import Scenario
+from ml.port.scenario import RANGES, Cargo, Misdeclaration, Scenario
+from ml.port.snapshots import Consignment, Snapshot
 from portal.notices import Notice
 
 # Classes in which only some goods are poisonous to breathe: how far the guidebook's worst carries in a large spill.
@@ -64,3 +67,41 @@ def safety_of(fire: CargoFire, scenario: Scenario) -> Safety:
         explosion_chance=round(fire.explosion_by_hour.sum(), 3),
         warnings=warnings,
     )
+
+
+def wider_by_reports(
+    scenario: Scenario, snapshots: Sequence[Snapshot], imported: Mapping[str, Goods] | None = None
+) -> list[Notice]:
+    """Warnings if a snapshot gives other cargo than the scenario, or more of it, that people must keep further from."""
+    own = safety_of(cargo_fire(scenario, imported), scenario)
+    others = [_as_reported(scenario, one.cargo, imported) for one in snapshots if one.cargo != Consignment()]
+    reported = [safety_of(cargo_fire(other, imported), other) for other in others]
+    warnings = []
+    if (metres := max((one.cordon_m for one in reported), default=0)) > own.cordon_m + 1:  # past rounding
+        warnings.append(
+            Notice.of(
+                "A report gives other cargo, or more of it, with a cordon of %(metres)s m. "
+                "Keep everyone, crews too, that far away until it is settled.",
+                metres=round(metres),
+            )
+        )
+    if (metres := max((one.downwind_m or 0 for one in reported), default=0)) > (own.downwind_m or 0):
+        warnings.append(
+            Notice.of("A report gives other cargo, which is toxic up to %(metres)s m downwind.", metres=round(metres))
+        )
+    return warnings
+
+
+def _as_reported(scenario: Scenario, seen: Consignment, imported: Mapping[str, Goods] | None) -> Scenario:
+    cargo, misdeclaration = scenario.cargo, scenario.misdeclaration
+    named = {"un": seen.un and seen.un.value, "hazard_class": seen.hazard_class and seen.hazard_class.value}
+    own_class = find_goods(cargo, imported).hazard_class or "unknown"
+    if seen.un and seen.un.value != cargo.un:
+        cargo = Cargo.model_validate(named | {"mass_t": cargo.mass_t})
+    elif seen.hazard_class and not is_of_class(seen.hazard_class.value, [own_class]):
+        cargo = Cargo(hazard_class=seen.hazard_class.value, mass_t=cargo.mass_t)
+    if seen.mass_t:
+        cargo = cargo.model_copy(update={"mass_t": float(np.clip(seen.mass_t.value, *RANGES["mass_t"]))})
+        if misdeclaration.type == "weight":  # what was seen is the true mass already
+            misdeclaration = Misdeclaration(type="weight", deviation=0)
+    return scenario.model_copy(update={"cargo": cargo, "misdeclaration": misdeclaration})

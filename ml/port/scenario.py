@@ -12,6 +12,7 @@ from portal.notices import InputError
 MisdeclarationType = Literal["category", "weight", "temperature_control"]
 ResponseLevel = Literal["I", "II", "III", "IV"]  # I is the most severe, so it calls out the most crews
 
+HAZARD_CLASS = r"^[1-9](\.[1-6][A-S]?)?$"
 MAX_HOURS = 168
 MAX_ORDERS = 200  # each of closures, pins and exclusions
 # The lowest and highest value of each number, by field name. Forms and error messages read the same table.
@@ -53,7 +54,7 @@ def _as_text(value: object) -> object:
 
 
 UnNumber = Annotated[str, Field(pattern=r"^[0-9]{4}$"), BeforeValidator(un_number)]
-HazardClass = Annotated[str, Field(pattern=r"^[1-9](\.[1-6][A-S]?)?$"), BeforeValidator(_as_text)]
+HazardClass = Annotated[str, Field(pattern=HAZARD_CLASS), BeforeValidator(_as_text)]
 
 
 class Part(BaseModel):
@@ -182,6 +183,9 @@ class Scenario(Part):
         return names + [name for name in own if name not in self.model_fields_set]
 
 
+_ASSUMABLE = {*Scenario(origin=(0, 0)).assumed, *Scenario(storm=Storm()).assumed}
+
+
 def parse_scenario(data: object) -> Scenario:
     """A scenario from decoded JSON, or an InputError naming the field. Null means not given; `layout` is ignored."""
     if not isinstance(data, Mapping):
@@ -197,6 +201,11 @@ def parse_scenario(data: object) -> Scenario:
 
 def _refuse_contradictions(scenario: Scenario) -> None:
     """Those that show without the terminal. ml.port.orders finds the rest."""
+    if unknown := [name for name in scenario.assumed if name not in _ASSUMABLE]:
+        raise InputError("The scenario has no field called %(field)s.", field=f"assumed.{unknown[0][:60]}")
+    hours = [change.hour for change in scenario.weather.hourly]
+    if len(set(hours)) < len(hours):
+        raise InputError("%(field)s gives one hour twice.", field="weather.hourly")
     for name in ("closures", "pins", "exclusions"):
         for number, period in enumerate(getattr(scenario, name)):
             if period.end_h <= period.from_h:

@@ -60,7 +60,14 @@ def test_a_report_holds_the_incident_and_its_forecasts_own_figures(forecast_of, 
     response = pages_as(operator).get(f"/reports/incidents/{incident.pk}/")
     parts, words = opened(response)
     assert "a%20b%20" in response["Content-Disposition"]
-    for wanted in (text, "not an official record", "No plan can be recommended", "The cargo can explode"):
+    for wanted in (
+        text,
+        "not an official record",
+        "No plan can be recommended",
+        "The cargo can explode",
+        "reassigned each hour",
+        "* Only after",
+    ):
         assert wanted in words
     assert {forecast.model_version, "77", "Assumed", "Yard block B2"} <= set(words.splitlines())
     assert series(parts, 1)[0] == strategies["none"]["s"]

@@ -59,6 +59,12 @@ def test_a_surge_needs_no_origin_and_leads_with_the_flooding(ask, worked, pages_
     assert "Under water at the peak" in response.text
 
 
+def test_a_storm_without_a_water_level_says_so_and_notes_use_the_forms_words(ask, worked, pages_as, operator):
+    text = pages_as(operator).get(worked(lambda: ask(event="storm", peak_wind_ms=80, hours=2)).url).text
+    assert text.index("Crews stay in shelter") < text.index("No water level was given") < text.index("data-chart")
+    assert "“Peak wind (m/s)” is 80" in text
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
@@ -67,6 +73,7 @@ def test_a_surge_needs_no_origin_and_leads_with_the_flooding(ask, worked, pages_
         ({"origin": "29.4, 122.9"}, "longitude and then the latitude"),
         ({"facility": "A2", "wind_speed_ms": 90}, "from 0 to 40"),
         ({"facility": "A2", "goods": "1942", "un": "1203"}, "not the cargo chosen"),
+        ({"facility": "A2", "goods": "1", "un": "1203"}, "UN 1203 is in class 3, not 1"),
     ],
 )
 def test_a_refusal_names_the_cause_and_keeps_the_form(ask, fields, cause):
@@ -81,6 +88,7 @@ def test_a_refusal_names_the_cause_and_keeps_the_form(ask, fields, cause):
     [
         {"origin": [122.903, 29.401], "cargo": {"un": "3108"}, "weather": {"wind_speed_ms": 0}, "seed": 2**32 - 1},
         {"origin": [122.903, 29.401], "cargo": {"un": "9901", "hazard_class": "3"}, "response_level": "I"},
+        {"origin": [122.903, 29.401], "cargo": {"hazard_class": "1.1D"}},
         {"storm": {"surge_m": 4.25}, "hours": 168, "crews": {"clearance": 0}, "weights": "capacity"},
     ],
 )
@@ -110,7 +118,17 @@ def test_the_api_uses_an_imported_list(api_as, worked, operator, administrator, 
     assert "UN 9901 may be longer" in warnings
 
 
-@pytest.mark.parametrize("wrong", [{"scenario": FIRE | {"hours": 900}}, {"model_version": "stgnn-9"}, {"terminal": []}])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"scenario": FIRE | {"hours": 900}},
+        {"scenario": FIRE | {"storm": {}}},
+        {"scenario": FIRE | {"assumed": ["cargo.colour"]}},
+        {"scenario": FIRE | {"weather": {"hourly": [{"hour": 2, "wind_speed_ms": wind} for wind in (3, 9)]}}},
+        {"model_version": "stgnn-9"},
+        {"terminal": []},
+    ],
+)
 def test_the_api_refuses_a_bad_question(api_as, operator, terminal, wrong):
     assert (
         api_as(operator).post("/api/forecasts/", {"terminal": terminal.pk, "scenario": FIRE} | wrong).status_code == 400

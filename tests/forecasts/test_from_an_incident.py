@@ -3,7 +3,7 @@
 import pytest
 
 from cases.forecasts.models import Forecast
-from cases.forecasts.prefill import filled_in
+from cases.forecasts.prefill import _cautious, filled_in, read_from
 from cases.forecasts.services import forecast_revise
 from cases.incidents.services import incident_file
 from cases.review.services import proposal_reject
@@ -53,3 +53,28 @@ def test_one_cargo_never_takes_figures_from_another():
     read = {"cargo": {"un": "3108", "hazard_class": "5.2", "mass_t": 20}}
     assert filled_in({"cargo": {"un": 1017}}, read) == {"cargo": {"un": 1017}}
     assert filled_in({"cargo": {"un": None, "mass_t": 5}}, read) == {"cargo": read["cargo"] | {"mass_t": 5}}
+
+
+def test_of_a_number_and_a_class_that_disagree_the_more_dangerous_is_kept():
+    assert _cautious({"un": "1203", "hazard_class": "1.1"}) == {"hazard_class": "1.1"}
+    assert _cautious({"un": "1942", "hazard_class": "3"}) == {"un": "1942"}
+    assert _cautious(agreed := {"un": "1942", "hazard_class": "5.1"}) == agreed
+
+
+@pytest.mark.parametrize(
+    ("report", "storm"),
+    [
+        ("9月14日9时，台风袭击港区，港区风速30米/秒，实测潮位4.2米。", {"peak_wind_ms": 30, "surge_m": 4.2}),
+        ("台风中心附近最大风力14级，预计今晚登陆。港区目前风力7级，风暴增水60厘米。", {"peak_wind_ms": 46.1}),
+        ("台风过后，堆场一个集装箱起火，火灾仍在蔓延。", None),
+    ],
+)
+def test_a_storm_is_filled_in_with_its_worst_figures(worked, operator, terminal, api_as, report, storm):
+    incident = worked(lambda: incident_file(actor=operator, title="港区", narrative=report, terminal=terminal))
+    assert read_from(incident).get("storm") == storm
+    question = {"terminal": terminal.pk, "incident": incident.pk}
+    if storm:
+        made = api_as(operator).post("/api/forecasts/", question).json()
+        assert made["from_incident"] == [f"storm.{name}" for name in storm]
+    fire = api_as(operator).post("/api/forecasts/", question | {"scenario": {"origin": SAMPLE_ORIGIN}}).json()
+    assert fire["scenario"]["storm"] is None

@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cases.forecasts.models import Forecast
-from cases.forecasts.services import forecast_create
+from cases.forecasts.services import forecast_create, forecast_revise
 from cases.forecasts.tables import TABLES
 from cases.review.services import proposal_approve, proposal_reject, proposal_undo
 from cases.terminals.sample import SAMPLE_ORIGIN
@@ -57,6 +57,9 @@ def test_a_pin_is_in_the_schedule_on_paper_and_in_every_export_and_repeats(with_
     assert sum(len(trace["x"]) for trace in shown.context["gantt"]["data"][1:]) == len(schedule)
     paper = page(pinned, "print/").text
     assert paper.index("800 m") < paper.index("Only after the all-clear") < paper.index("Pinned")
+    assert all("reassigned each hour" in text for text in (paper, shown.text))
+    listed = pinned.result["strategies"]["optimised"]["order"]
+    assert paper.count("<li value=") == len(listed) == len(list(TABLES["priorities"](pinned).rows)) > 0
 
     rows = list(csv.reader(io.StringIO(page(pinned, "?export=csv&table=schedule").getvalue().decode("utf-8-sig"))))
     assert [float(row[4]) for row in rows[1:]] == [round(job["start_h"], 2) for job in schedule]
@@ -184,3 +187,34 @@ def test_the_metrics_of_an_uploaded_curve(pages_as, api_as, operator):
     assert all(figure in client.post("/forecasts/curve/", upload()).text for figure in ("40.0%", "2.0 h", "0.70"))
     assert b"0.4,2.0,0.7" in client.post("/forecasts/curve/?export=csv", upload()).getvalue()
     assert "must be from 0 to 1" in client.post("/forecasts/curve/", upload("hour,s\n0,1\n1,7\n")).text
+
+
+def test_first_jobs_inside_the_stand_off_wait_for_the_all_clear(forecast, page):
+    shown = page(forecast)
+    marks = [line.needs_all_clear for _crew, lines in shown.context["first_jobs"] for line in lines]
+    assert shown.text.count("Only after the all-clear") == sum(marks) > 0
+
+
+def test_a_wider_stand_off_lifts_the_pins_that_would_break_it(forecast, operator):
+    pins = [{"crew": f"fire_engine-{n}", "facility": f"B{n}", "from_h": hour} for n, hour in ((1, 5), (2, 5), (3, 22))]
+    pinned = forecast_revise(actor=operator, forecast=forecast, changes={"pins": pins, "hours": 24})
+    worse = forecast_revise(actor=operator, forecast=pinned, changes={"cargo": {"un": "1942", "mass_t": 800}})
+    assert [pin["facility"] for pin in worse.scenario["pins"]] == ["B3"]
+
+
+@pytest.mark.parametrize(
+    ("cargo", "warning"),
+    [
+        ({"un": "1942"}, "cordon of 1600 m"),
+        ({"un": "1017"}, "toxic up to 11000 m"),
+        ({"mass_t": 3000}, "or more of it"),
+        ({"un": "3108", "hazard_class": "5", "mass_t": 15}, None),
+    ],
+)
+def test_a_report_of_worse_cargo_is_warned_of_at_once(operator, terminal, api_as, page, cargo, warning):
+    api = api_as(operator)
+    first = api.post("/api/forecasts/", {"terminal": terminal.pk, "scenario": FIRE}).json()["id"]
+    snapshot = {"hour": 1, "cargo": {name: {"value": value, "basis": "observed"} for name, value in cargo.items()}}
+    api.post(f"/api/forecasts/{first}/snapshots/", {"evidence": "The manifest", "snapshot": snapshot})
+    text = page(Forecast.objects.first()).text
+    assert warning in text if warning else "A report gives" not in text

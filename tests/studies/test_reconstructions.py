@@ -8,9 +8,10 @@ from cases.sample.reconstructions import reconstructions
 from graphs.proposals.models import Proposal, Status
 from graphs.terminals.models import Terminal
 from ml.port.layouts.graph import build_graph
+from portal.jobs.runner import job_run
 
 
-def test_the_sample_adds_three_labelled_reconstructions_once(db):
+def test_the_sample_adds_three_labelled_reconstructions_once(db, pages_as):
     for _ in range(2):
         call_command("add_sample", stdout=io.StringIO())
     forecasts = Forecast.objects.all()
@@ -28,6 +29,11 @@ def test_the_sample_adds_three_labelled_reconstructions_once(db):
         assert [proposal.status for proposal in seen] == [Status.PENDING] * 2
         assert all(proposal.content["snapshot"]["facilities"] for proposal in seen)
         assert "observed" not in str([proposal.content for proposal in seen])
+
+    job_run(forecast.job_id)
+    page = pages_as(forecast.filed_by).get(forecast.get_absolute_url()).text
+    assert "can be held against them" in page
+    assert "have changed" not in page
 
 
 def test_the_schematics_keep_the_recorded_distances():

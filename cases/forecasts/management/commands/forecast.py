@@ -61,7 +61,8 @@ class Command(BreakwaterCommand):
 def _summary(answer: dict[str, Any]) -> str:
     lines = []
     if safety := answer["safety"]:
-        lines += [f"Cordon: {safety['cordon_m']:.0f} m ({safety['goods']})", *safety["warnings"], ""]
+        lines += [f"Cordon: {safety['cordon_m']:.0f} m ({safety['goods']})", *safety["warnings"]]
+        lines += [f"No job within {safety['stand_off_m']:.0f} m starts before the commander's all-clear.", ""]
     for name, curve in answer["strategies"].items():
         lines.append(f"{name:<15}{Resilience(curve['prl'], curve['rt'], curve['ra'])}")
     for job in answer["strategies"].get("optimised", {}).get("schedule", ()):
