@@ -5,11 +5,13 @@ from enum import StrEnum
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from cases.discussion.models import Comment
 from cases.incidents.models import AWAITING_APPROVAL, Incident, State
 from graphs.proposals.models import Proposal, Status
+from graphs.sources.models import Document
 from portal.accounts.models import Role, User
 from portal.accounts.scope import check_may_decide
 from portal.audit.models import AuditEvent
@@ -20,6 +22,7 @@ from portal.notices import InputError, Notice
 from portal.notifications.services import holders, notify
 
 REASON_MAX_LENGTH = 1000
+SHAPING = ("incident.amend", "timeline.link", "picture.correct", "picture.mark", "picture.unmark")  # in the history
 
 
 class Move(StrEnum):
@@ -38,14 +41,23 @@ MOVES = {
 }
 
 
+def incidents_added_to(user: User) -> set[int]:
+    """Those of others to which they gave a source or shaped the facts: a time, terminal, link, scale or region."""
+    deeds = AuditEvent.objects.filter(filed_by=user, action__in=SHAPING).order_by()
+    targets = set(deeds.values_list("target_type", "target_id"))
+    pictures = {key for kind, key in targets if kind == "sources.document"}
+    sources = Document.objects.filter(Q(filed_by=user) | Q(pk__in=pictures)).values("pk")
+    links = Incident.documents.through.objects.filter(document__in=sources).exclude(incident__filed_by=user)
+    return {*links.values_list("incident", flat=True), *(key for kind, key in targets if kind == "incidents.incident")}
+
+
 def check_may_move(actor: User, incident: Incident, move: Move) -> None:
     """Closing an unapproved incident ends its review, so it takes the same second person as approving does."""
     if move == Move.REOPEN or (move == Move.CLOSE and incident.state in (State.APPROVED, State.CLOSED)):
         actor.require(Role.OPERATOR, Role.REGULATOR)
         return
     check_may_decide(actor, incident)
-    amended = AuditEvent.objects.about(incident).filter(action="incident.amend", filed_by=actor)
-    if incident.documents.filter(filed_by=actor).exists() or amended.exists():
+    if incident.pk in incidents_added_to(actor):
         raise PermissionDenied(_("You added to this incident, so someone else must review it."))
 
 

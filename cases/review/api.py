@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from cases.discussion.blind import undoable_by
 from cases.review import second, services
 from cases.review.assigning import proposals_assign
 from cases.review.document_api import BatchViewSet, DocumentViewSet
@@ -163,7 +164,10 @@ class ProposalViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ReviewVi
 
 
 class SecondReviewSerializer(serializers.ModelSerializer[SecondReview]):
-    """`proposed` is the item as it came. Until the second answer is given, `proposal` and `first_…` are null."""
+    """`proposed` is the item as it came. Until the second answer is given, `proposal` and `first_…` are null.
+
+    For whoever gave it, they and `outcome` are null for the minute in which it can be undone.
+    """
 
     kind = serializers.CharField(source="proposal.kind", read_only=True)
     document = serializers.IntegerField(source="proposal.document_id", read_only=True)
@@ -180,10 +184,13 @@ class SecondReviewSerializer(serializers.ModelSerializer[SecondReview]):
         ]
 
     def to_representation(self, instance: SecondReview) -> dict[str, Any]:
-        hidden = (
-            ("proposal", "first_status", "first_content", "first_by") if instance.outcome == Outcome.WAITING else ()
-        )
-        return super().to_representation(instance) | dict.fromkeys(hidden)
+        shown, first = super().to_representation(instance), ("proposal", "first_status", "first_content", "first_by")
+        if instance.outcome == Outcome.WAITING:
+            return shown | dict.fromkeys(first)
+        reader = self.context["request"].user
+        if instance.decided_by == reader and SecondReview.objects.filter(undoable_by(reader), pk=instance.pk).exists():
+            return shown | dict.fromkeys((*first, "outcome"))
+        return shown
 
 
 class RulingSerializer(serializers.Serializer[Any]):
@@ -204,7 +211,7 @@ class SecondReviewViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Revi
 
     def _give(self, review: SecondReview, status: Status, **answer: Any) -> Response:
         second.second_review_give(actor=self.actor, review=review, status=status, **answer)
-        return Response(SecondReviewSerializer(review).data)
+        return Response(self.get_serializer(review).data)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
@@ -227,7 +234,7 @@ class SecondReviewViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Revi
     def undo(self, request: Request, pk: str) -> Response:
         review = self.get_object()
         second.second_review_undo(actor=self.actor, review=review)
-        return Response(SecondReviewSerializer(review).data)
+        return Response(self.get_serializer(review).data)
 
     @extend_schema(request=RulingSerializer)
     @action(["post"], detail=True)
@@ -236,7 +243,7 @@ class SecondReviewViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Revi
         review = self.get_object()
         second.check_may_adjudicate(self.actor, review)
         second.dispute_settle(actor=self.actor, review=review, **self.given(RulingSerializer))
-        return Response(SecondReviewSerializer(review).data)
+        return Response(self.get_serializer(review).data)
 
 
 router = SimpleRouter()

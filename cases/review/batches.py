@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from cases.discussion.selectors import items_with_open_question
 from cases.review.changes import Change, changes_apply
 from cases.review.rights import check_may_review_document, reviewable
 from cases.review.sampling import CONFIDENCE, TOLERATED_ERRORS, most_wrong_unseen, sample_size
-from graphs.proposals.models import Basis, Batch, Kind, Proposal, ProposalQuerySet, Status
+from cases.review.selectors import decidable_unseen
+from graphs.proposals.models import Basis, Batch, Outcome, Proposal, ProposalQuerySet, Status
 from graphs.sources.models import Document
 from graphs.spans import Span
 from portal.accounts.models import User
@@ -24,8 +24,8 @@ LIMITS = (0.05, 0.1, 0.2)
 @dataclass(frozen=True)
 class Progress:
     reviewed: int  # of the sample
-    errors: int  # rejected or corrected, in the sample
-    unseen: int  # pending, outside the sample
+    errors: int  # rejected, corrected or disputed, in the sample
+    unseen: int  # what accepting it would approve
     bound: float | None  # on the share of wrong items among the unseen, once the whole sample is reviewed
     has_failed: bool
 
@@ -46,8 +46,7 @@ def candidates(actor: User, document: Document, section: Span | None = None, rel
 
 
 def _acceptable(actor: User, document: Document) -> ProposalQuerySet:
-    pending = reviewable(actor, Document.objects.filter(pk=document.pk)).filter(status=Status.PENDING)
-    return pending.filter(kind=Kind.TRIPLE).unflagged().exclude(pk__in=items_with_open_question())
+    return decidable_unseen(reviewable(actor, Document.objects.filter(pk=document.pk)))
 
 
 @transaction.atomic
@@ -80,11 +79,12 @@ def batch_draw(
 
 def batch_progress(batch: Batch) -> Progress:
     rows = Proposal.objects.filter(document=batch.document_id, pk__in=batch.members)
-    states = {key: (status, original) for key, status, original in rows.values_list("pk", "status", "original")}
-    sampled = [states.pop(key, (Status.REJECTED, None)) for key in batch.sample]  # one that is gone counts as wrong
-    reviewed = sum(status != Status.PENDING for status, _ in sampled)
-    errors = sum(status == Status.REJECTED or original is not None for status, original in sampled)
-    unseen = sum(status == Status.PENDING for status, _ in states.values())
+    sampled = rows.filter(pk__in=batch.sample)
+    waiting = sampled.filter(status=Status.PENDING).count()
+    right = sampled.approved().filter(original__isnull=True).exclude(second_reviews__outcome=Outcome.DISPUTED).count()
+    reviewed = len(batch.sample) - waiting
+    errors = reviewed - right  # so one that is gone counts as wrong
+    unseen = decidable_unseen(rows).exclude(pk__in=batch.sample).count()
     # As if the rest of the sample were right, so that a hopeless batch is known at once.
     share = min(most_wrong_unseen(len(batch.members), len(batch.sample), errors) / max(unseen, 1), 1)
     is_done = reviewed == len(batch.sample)

@@ -11,15 +11,23 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from cases.discussion.blind import blind_to
+from cases.discussion.blind import blind_to, undoable_by
 from cases.discussion.selectors import comment_counts, items_with_open_question
 from cases.review.filters import QueueFilter
 from cases.review.kinds.registry import KINDS
 from cases.review.kinds.triples import excerpt
 from cases.review.passages import BY_HAND, Passage, passages_of
 from cases.review.rights import reviewable_among, reviewable_documents
-from cases.review.second import adjudicators
-from cases.review.selectors import disputes_for, live_documents, most_doubtful, second_reviews_for
+from cases.review.second import adjudicators, own_side
+from cases.review.selectors import (
+    decidable_unseen,
+    disputes_for,
+    live_documents,
+    most_doubtful,
+    next_in_queue,
+    sampled_in,
+    second_reviews_for,
+)
 from graphs.proposals.content import is_stated_in
 from graphs.proposals.models import Flag, Kind, Proposal, SecondReview, Status
 from graphs.sources.models import Document
@@ -90,7 +98,7 @@ def item_cards(user: User, ids: list[int]) -> list[Card]:
     asked = set(
         Proposal.objects.filter(pk__in=ids).filter(pk__in=items_with_open_question()).values_list("pk", flat=True)
     )
-    twins, neighbours = _twins(user, proposals), _neighbours(proposals)
+    twins, neighbours = _twins(user, proposals), _neighbours(user, proposals)
 
     cards = []
     for proposal in proposals:
@@ -121,29 +129,24 @@ def item_cards(user: User, ids: list[int]) -> list[Card]:
 
 
 def _twins(user: User, proposals: list[Proposal]) -> dict[tuple[int, str], list[int]]:
-    same = (
-        Proposal.objects.unflagged()
-        .filter(
-            document__in={proposal.document_id for proposal in proposals},
-            wording__in={proposal.wording for proposal in proposals},
-            status=Status.PENDING,
-            kind=Kind.TRIPLE,
-        )
-        .exclude(Q(added_by=user) | Q(pk__in=items_with_open_question()))
-    )
+    documents = {proposal.document_id for proposal in proposals}
+    worded = Proposal.objects.filter(document__in=documents, wording__in={proposal.wording for proposal in proposals})
+    same = decidable_unseen(worded).exclude(added_by=user).exclude(pk__in=sampled_in(documents))
     twins = defaultdict(list)
     for key, document, wording in same.values_list("pk", "document", "wording"):
         twins[document, wording].append(key)
     return twins
 
 
-def _neighbours(proposals: list[Proposal]) -> dict[int, list[Proposal]]:
+def _neighbours(user: User, proposals: list[Proposal]) -> dict[int, list[Proposal]]:
     """The triples of the same passages, whatever was decided, so that a reviewer sees what is missing."""
     near = Q(pk__in=[])
     for document, (start, end) in {(proposal.document_id, proposal.span) for proposal in proposals}:
         near |= Q(document=document, kind=Kind.TRIPLE, passage_start__lt=end, passage_end__gt=start)
     neighbours = defaultdict(list)
-    for neighbour in Proposal.objects.filter(near).only("document", "content"):
+    found = Proposal.objects.filter(near).annotate(is_hidden=Q(pk__in=blind_to(user)))
+    for neighbour in found.only("document", "content", "original"):
+        neighbour.content = neighbour.as_proposed if neighbour.is_hidden else neighbour.content
         neighbours[neighbour.document_id].append(neighbour)
     return neighbours
 
@@ -154,7 +157,7 @@ def queue_cards(filters: QueueFilter, held: Collection[str]) -> list[Card]:
     live = most_doubtful(filters.proposals(is_live).exclude(pk__in=skip), HAND)
     if len(live) == HAND:
         return item_cards(user, live)
-    rest = most_doubtful(filters.proposals(~is_live).exclude(pk__in=skip), HAND - len(live))
+    rest = next_in_queue(filters.proposals(~is_live).exclude(pk__in=skip), HAND - len(live))
     seconds = [] if filters.has_changed() else second_cards(user, held, SECOND_REVIEWS_IN_A_HAND if rest else HAND)
     cards = item_cards(user, live + rest)
     return cards[: len(live)] + seconds + cards[len(live) :]
@@ -168,18 +171,19 @@ def _reviews(reviews: QuerySet[SecondReview], count: int) -> list[SecondReview]:
 def second_cards(user: User, held: Collection[str], count: int = HAND, **only: int) -> list[Card]:
     """The item as it was proposed, and nothing of what has been said about it."""
     waiting = second_reviews_for(user).filter(**only).exclude(pk__in=ids_in(held, "second"))
+    just_given = SecondReview.objects.filter(undoable_by(user), **only)
     return [
         _about(
             review.proposal,
             review.proposal.as_proposed,
             "second",
             review.pk,
-            state=Status.PENDING,
+            state=review.status,
             api=reverse("api:secondreview-detail", args=[review.pk]),
             page=review.proposal.get_absolute_url(),
             may_decide=True,
         )
-        for review in _reviews(waiting, count)
+        for review in _reviews(waiting, count) or (_reviews(just_given, 1) if only else [])
     ]
 
 
@@ -201,7 +205,7 @@ def dispute_cards(user: User, held: Collection[str], **only: int) -> list[Card]:
             ("first", review.first_by, review.first_status, review.first_content, review.first_reason),
             ("second", review.decided_by, review.status, review.content, review.reason),
         ]
-        card.details["may_correct"] = False
+        card.details["may_correct"], card.details["own_side"] = False, own_side(user, review)
         card.details["answers"] = [
             {
                 "side": side,

@@ -1,11 +1,11 @@
 """The one place where a person's decision is written, recorded and announced."""
 
-import random
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from cases.incidents.life import review_noted
 from graphs.proposals import signals
@@ -107,7 +107,9 @@ def _write(actor: User, change: Change) -> bool:
 
 
 def _draw_for_second_review(actor: User, proposal: Proposal) -> None:
-    if random.SystemRandom().random() < settings.SECOND_REVIEW_SHARE:
+    """Each item has one secret lot, so that undoing a decision and making it again cannot shake a second review off."""
+    lot = int.from_bytes(salted_hmac("second review", str(proposal.pk)).digest()[:4]) / 2**32
+    if lot < settings.SECOND_REVIEW_SHARE and not proposal.second_reviews.exists():
         SecondReview.objects.create(
             proposal=proposal,
             first_by=actor,

@@ -17,6 +17,7 @@ from cases.review.selectors import disputes_for, most_doubtful, second_reviews_f
 from graphs.proposals.models import Batch, Proposal, Status
 from graphs.sources.models import Document
 from graphs.spans import Span
+from portal.accounts.models import User
 from portal.accounts.scope import SignedInRequest
 
 desk_view = require_http_methods(["GET", "HEAD", "POST"])
@@ -42,8 +43,9 @@ def _document(request: SignedInRequest, pk: int) -> Document:
     return get_object_or_404(Document.objects.for_user(request.user), pk=pk)
 
 
-def document_context(document: Document, tab: str) -> dict[str, Any]:
-    return {"document": document, "incident": document.incidents.first(), "counts": status_counts(document), "tab": tab}
+def document_context(user: User, document: Document, tab: str) -> dict[str, Any]:
+    counts = status_counts(user, document)
+    return {"document": document, "incident": document.incidents.first(), "counts": counts, "tab": tab}
 
 
 @desk_view
@@ -91,7 +93,7 @@ def document(request: SignedInRequest, pk: int) -> HttpResponse:
 
     def context() -> dict[str, Any]:
         left = proposals.count() if status == Status.PENDING else None
-        return document_context(source, status) | {"filters": filters, "left": left}
+        return document_context(request.user, source, status) | {"filters": filters, "left": left}
 
     return _desk(request, "review/document.html", deal, context)
 
@@ -112,7 +114,7 @@ def passages(request: SignedInRequest, pk: int) -> HttpResponse:
     def context() -> dict[str, Any]:
         done = sum(passage.is_done for passage in every)
         counts = {"done": done, "total": len(every), "left": None if wants_complete else len(every) - done}
-        return document_context(source, "passages") | counts
+        return document_context(request.user, source, "passages") | counts
 
     return _desk(request, "review/passages.html", deal, context)
 
@@ -131,7 +133,8 @@ def batch(request: SignedInRequest, pk: int) -> HttpResponse:
         return hand
 
     def context() -> dict[str, Any]:
-        return document_context(drawn.document, "sections") | batch_context(request, drawn) | {"left": waiting.count()}
+        about = document_context(request.user, drawn.document, "sections")
+        return about | batch_context(request, drawn) | {"left": waiting.count()}
 
     return _desk(request, "review/batch.html", deal, context)
 

@@ -6,20 +6,21 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from cases.incidents.life import incidents_added_to
 from cases.incidents.models import Incident
 from graphs.proposals.models import Kind, Proposal, ProposalQuerySet
 from graphs.sources.models import Document
 from portal.accounts.models import Role, User
 
 
-def _documents_of(incidents: QuerySet[Incident]) -> QuerySet[Any]:
-    return Incident.documents.through.objects.filter(incident__in=incidents).values("document")
+def _documents_of(**incident: Any) -> QuerySet[Any]:
+    return Incident.documents.through.objects.filter(**incident).values("document")
 
 
 def reviewable_documents(user: User) -> QuerySet[Document]:
     """Those that a regulator sees and did not upload, and that belong to no incident that they filed."""
     documents = Document.objects.for_user(user) if user.is_regulator else Document.objects.none()
-    return documents.exclude(filed_by=user).exclude(pk__in=_documents_of(Incident.objects.filter(filed_by=user)))
+    return documents.exclude(filed_by=user).exclude(pk__in=_documents_of(incident__filed_by=user))
 
 
 def reviewable(user: User, documents: QuerySet[Document] | None = None) -> ProposalQuerySet:
@@ -27,10 +28,11 @@ def reviewable(user: User, documents: QuerySet[Document] | None = None) -> Propo
     allowed = reviewable_documents(user)
     if documents is not None:
         allowed &= documents
-    # A triple rests on one document. Other kinds may draw on every source of an incident.
-    contributed = _documents_of(Incident.objects.filter(documents__filed_by=user))
     proposals: ProposalQuerySet = Proposal.objects.filter(document__in=allowed.values("pk"))
-    return proposals.exclude(added_by=user).filter(Q(kind=Kind.TRIPLE) | ~Q(document__in=contributed))
+    # A triple rests on one document. Other kinds may draw on every source of an incident.
+    if added_to := incidents_added_to(user):
+        proposals = proposals.filter(Q(kind=Kind.TRIPLE) | ~Q(document__in=_documents_of(incident__in=added_to)))
+    return proposals.exclude(added_by=user)
 
 
 def reviewable_among(user: User, proposals: list[Proposal]) -> set[int]:

@@ -1,6 +1,5 @@
 """Blind second reviews, and the adjudication of those that disagree with the first."""
 
-from datetime import timedelta
 from typing import Any, Literal
 
 from django.core.exceptions import PermissionDenied
@@ -9,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from cases.discussion.blind import undoable_by
 from cases.review.changes import AlreadyDone, Change, changes_apply
 from cases.review.kinds.registry import correction_of
 from cases.review.rights import check_may_review, reviewable_among
@@ -19,7 +19,7 @@ from portal.errors import Conflict
 from portal.notices import Notice, translatable
 from portal.notifications.services import holders, notify
 
-UNDO_WITHIN = timedelta(minutes=5)  # for a slip of the finger, and not for looking up the first answer
+Side = Literal["first", "second"]
 
 
 def check_may_give_second_review(actor: User, review: SecondReview) -> None:
@@ -61,21 +61,24 @@ def _substance(content: Any) -> Any:
 def second_review_undo(*, actor: User, review: SecondReview) -> None:
     check_may_give_second_review(actor, review)
     proposal = Proposal.objects.select_for_update().get(pk=review.proposal_id)
-    recent = SecondReview.objects.filter(
-        pk=review.pk, decided_by=actor, settled_at=None, decided_at__gt=timezone.now() - UNDO_WITHIN
-    ).exclude(created_at__lt=proposal.changed_at or review.created_at)  # the first decision must still stand
+    recent = SecondReview.objects.filter(undoable_by(actor), pk=review.pk)
+    recent = recent.exclude(created_at__lt=proposal.changed_at or review.created_at)  # the first decision must stand
     blank = {"status": Status.PENDING, "content": None, "reason": "", "decided_by": None, "decided_at": None}
     if not recent.update(outcome=Outcome.WAITING, **blank):
-        raise Conflict("You can undo only your own second review, within five minutes and before it is adjudicated.")
+        raise Conflict("You can undo only your own second review, within a minute and before it is adjudicated.")
     audit(actor, "review.undo", review.proposal, before={"status": review.status, "content": review.content})
     review.refresh_from_db()
 
 
 def adjudicators(review: SecondReview) -> list[User]:
-    """A third regulator. Only where there is none may the two settle it between them."""
+    """A third regulator. Where there is none, either of the two may give way to the other."""
     regulators = holders(Role.REGULATOR, review).filter(is_active=True)
     entitled = [user for user in regulators if reviewable_among(user, [review.proposal])]
     return [user for user in entitled if user.pk not in (review.first_by_id, review.decided_by_id)] or entitled
+
+
+def own_side(user: User, review: SecondReview) -> Side | None:
+    return "first" if user.pk == review.first_by_id else "second" if user.pk == review.decided_by_id else None
 
 
 def check_may_adjudicate(actor: User, review: SecondReview) -> None:
@@ -85,11 +88,14 @@ def check_may_adjudicate(actor: User, review: SecondReview) -> None:
 
 
 @transaction.atomic
-def dispute_settle(*, actor: User, review: SecondReview, side: Literal["first", "second"]) -> None:
+def dispute_settle(*, actor: User, review: SecondReview, side: Side) -> None:
     """Make one of the two answers the item's decision, in the adjudicator's name."""
     check_may_adjudicate(actor, review)
+    if side == own_side(actor, review):
+        raise PermissionDenied(_("You cannot uphold your own answer. You can only give way to the other."))
     proposal = Proposal.objects.select_for_update().get(pk=review.proposal_id)
-    disputed = SecondReview.objects.filter(pk=review.pk, outcome=Outcome.DISPUTED)
+    # As the adjudicator read it: the second answer may have been taken back, and another given.
+    disputed = SecondReview.objects.filter(pk=review.pk, outcome=Outcome.DISPUTED, decided_at=review.decided_at)
     if not disputed.update(outcome=Outcome.SETTLED, settled_by=actor, settled_at=timezone.now()):
         raise Conflict("This item does not wait for adjudication. Nothing was changed.")
     review.refresh_from_db()

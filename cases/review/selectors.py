@@ -1,17 +1,23 @@
 """What waits for review, and in which order."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 
+from cases.discussion.blind import blind_to, undoable_by
+from cases.discussion.selectors import items_with_open_question
 from cases.incidents.models import Incident
 from cases.review.rights import reviewable
 from graphs.plans.models import CURRENT
-from graphs.proposals.models import Outcome, Proposal, ProposalQuerySet, SecondReview, Status
+from graphs.proposals.models import Batch, Kind, Outcome, Proposal, ProposalQuerySet, SecondReview, Status
 from graphs.sources.models import Document
 from portal.accounts.models import User
+from portal.audit.models import AuditEvent
+
+QUEUE_HEAD = 1000
 
 
 def live_documents() -> QuerySet[Any]:
@@ -50,13 +56,41 @@ def review_counts(documents: list[Document]) -> list[dict[str, object]]:
     ]
 
 
-def status_counts(document: Document) -> dict[str, int]:
-    return dict.fromkeys(Status.values, 0) | dict(document.proposals.values_list("status").annotate(Count("id")))
+def status_counts(user: User, document: Document) -> dict[str, int]:
+    """Without the items that the user may review blind, whose verdict the counts would give away."""
+    known = document.proposals.exclude(pk__in=blind_to(user))
+    return dict.fromkeys(Status.values, 0) | dict(known.values_list("status").annotate(Count("id")))
+
+
+def decidable_unseen(proposals: ProposalQuerySet) -> ProposalQuerySet:
+    """The pending triples that nobody doubts: none that is flagged, asked about, or sent back after a rejection."""
+    plain = proposals.filter(kind=Kind.TRIPLE, status=Status.PENDING).unflagged()
+    # A decision that is merely undone, as one on identical triples often is, casts no doubt.
+    return plain.exclude(pk__in=items_with_open_question()).exclude(pk__in=_sent_back(plain))
+
+
+def _sent_back(proposals: ProposalQuerySet) -> QuerySet[AuditEvent, Any]:
+    changed = proposals.exclude(changed_at=None).values("pk")
+    events = AuditEvent.objects.filter(target_type="proposals.proposal", target_id__in=changed)
+    return events.filter(action="proposal.reopen").values("target_id")
+
+
+def sampled_in(document_ids: Collection[int]) -> list[int]:
+    """The samples of open batches. Each of these must be seen, or the batch's bound would not hold."""
+    samples = Batch.objects.filter(document__in=document_ids, accepted_at=None).values_list("sample", flat=True)
+    return [key for sample in samples for key in sample]
 
 
 def most_doubtful(proposals: ProposalQuerySet, count: int) -> list[int]:
     """Ids, the doubtful ones first and then in the order of their documents."""
     return list(proposals.order_by("-doubt", "id").values_list("id", flat=True)[:count])
+
+
+def next_in_queue(pending: ProposalQuerySet, count: int) -> list[int]:
+    """The same, for pending items. Most often they are at the head of the whole queue, and then none is sorted."""
+    head = Proposal.objects.filter(status=Status.PENDING).order_by("-doubt", "id").values("pk")[:QUEUE_HEAD]
+    found = most_doubtful(Proposal.objects.filter(Exists(pending.filter(pk=OuterRef("pk"))), pk__in=head), count)
+    return found if len(found) == count else most_doubtful(pending, count)
 
 
 @dataclass
@@ -100,4 +134,4 @@ def second_reviews_for(user: User) -> QuerySet[SecondReview]:
 
 
 def disputes_for(user: User) -> QuerySet[SecondReview]:
-    return _second_reviews(user, Outcome.DISPUTED)
+    return _second_reviews(user, Outcome.DISPUTED).exclude(undoable_by(user))

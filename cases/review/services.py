@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from cases.review.changes import Change, changes_apply, conflict_over
 from cases.review.kinds.registry import correction_of
 from cases.review.rights import check_may_review, reviewable
+from cases.review.selectors import decidable_unseen, sampled_in
 from graphs.proposals.models import Basis, Kind, Outcome, Proposal, ProposalQuerySet, Status
 from graphs.sources.models import Document
 from portal.accounts.models import User
@@ -77,7 +78,8 @@ def proposal_reopen(*, actor: User, proposal: Proposal, version: int | None = No
 def _decide(actor: User, change: Change, identical: Collection[int] = ()) -> None:
     check_may_review(actor, change.proposal)
     _check_status(actor, change.proposal, Status.PENDING, change.version, change.status)
-    twins = _twins(actor, change.proposal, identical).filter(status=Status.PENDING).unflagged()
+    twins = decidable_unseen(_twins(actor, change.proposal, identical))
+    twins = twins.exclude(pk__in=sampled_in([change.proposal.document_id])) if identical else twins.none()
     others = [change._replace(proposal=twin, basis=Basis.IDENTICAL, version=None, is_optional=True) for twin in twins]
     changes_apply(actor, [change, *others])
 

@@ -6,19 +6,20 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from cases.exports.tables import Table, download
 from cases.review import batches
 from cases.review.assigning import proposals_assign
 from cases.review.desks import batch_context, document_context
 from cases.review.filters import ItemFilter, QueueFilter, colleagues
 from cases.review.rights import check_may_review_document, reviewable_documents
 from cases.review.sections import section_rows
-from cases.review.selectors import backlogs, disputes_for, second_reviews_for
+from cases.review.selectors import Backlog, backlogs, disputes_for, second_reviews_for
 from cases.terminals.drawing import draw
 from graphs.proposals.models import Batch, Kind, Proposal, Status
 from graphs.sources.models import Document
@@ -50,10 +51,12 @@ class DrawForm(ItemFilter):
 
 
 @require_safe
-def queue(request: SignedInRequest) -> HttpResponse:
+def queue(request: SignedInRequest) -> HttpResponseBase:
     user = request.user
     filters = QueueFilter(user, request.GET)
     found = backlogs(filters.proposals())
+    if "export" in request.GET:
+        return download(request, _backlog_table(filters, found))
     page = page_of(request, found)
     shown = Document.objects.select_related("filed_by", "organisation").defer("text")
     documents = shown.in_bulk([backlog.document_id for backlog in page])
@@ -76,6 +79,20 @@ def queue(request: SignedInRequest) -> HttpResponse:
     return render(request, "review/queue.html", context)
 
 
+def _backlog_table(filters: QueueFilter, found: list[Backlog]) -> Table:
+    names = dict(filters.documents().values_list("pk", "name"))
+    columns = [_("Document"), _("Live incident"), *Kind.labels, _("Assigned"), _("Flagged"), _("Awaiting review")]
+    rows = [
+        [
+            *(names.get(it.document_id), _("Yes") if it.is_live else _("No")),
+            *(it.kinds[kind] for kind in Kind),
+            *(it.assigned, it.flagged, it.total),
+        ]
+        for it in found
+    ]
+    return Table(_("Awaiting review"), columns, rows)
+
+
 @require_POST
 def assign(request: SignedInRequest) -> HttpResponse:
     """Assigns what the queue's filters show in the chosen documents."""
@@ -91,8 +108,11 @@ def assign(request: SignedInRequest) -> HttpResponse:
 
 
 @require_safe
-def sections(request: SignedInRequest, pk: int) -> HttpResponse:
+def sections(request: SignedInRequest, pk: int) -> HttpResponseBase:
     document = get_object_or_404(Document.objects.for_user(request.user).defer("text"), pk=pk)
+    if "export" in request.GET:
+        rows = [[row.title, row.decided, row.pending] for row in section_rows(document)]
+        return download(request, Table(document.name, [_("Section"), _("Decided"), _("Awaiting review")], rows))
     drawn = document.batches.select_related("drawn_by").order_by("-id")
     context = {
         "sections": section_rows(document),
@@ -101,7 +121,7 @@ def sections(request: SignedInRequest, pk: int) -> HttpResponse:
         "filters": ItemFilter(request.user, {}),
         "limits": [(str(limit), f"{limit:.0%}") for limit in batches.LIMITS],
     }
-    return render(request, "review/sections.html", document_context(document, "sections") | context)
+    return render(request, "review/sections.html", document_context(request.user, document, "sections") | context)
 
 
 @require_POST

@@ -127,7 +127,7 @@ class Proposal(Owned):
         indexes = [
             # Wide, so that the queue is counted without reading any row.
             models.Index(
-                fields=["document", "status", "kind", "relation", "doubt", "assigned_to", "added_by"],
+                fields=["document", "status", "kind", "relation", "doubt", "assigned_to", "added_by", "created_at"],
                 name="proposal_counts",
             ),
             models.Index(fields=["-doubt", "id"], condition=models.Q(status="pending"), name="proposal_queue"),

@@ -2,7 +2,9 @@
 
 import pytest
 from django.db import DatabaseError, connection, transaction
+from django.utils import timezone
 
+from cases.discussion.blind import UNDO_WITHIN
 from cases.discussion.models import Comment
 from cases.discussion.services import comment_add
 from cases.incidents.life import obstacles_to_approval
@@ -11,6 +13,7 @@ from cases.review.services import proposal_reject
 from graphs.proposals.models import Proposal, SecondReview
 from portal.audit.models import AuditEvent
 from portal.jobs.models import Job
+from portal.jobs.queues import Queue
 from portal.notifications.models import Notification
 
 
@@ -68,6 +71,7 @@ def test_nothing_tells_a_second_reviewer_the_first_answer(
     assert not second_regulator.notifications.filter(url=comment.get_absolute_url()).exists()
     assert "SECRET" in api_as(operator).get("/api/comments/").text
     second_review_give(actor=second_regulator, review=SecondReview.objects.get(), status="rejected")
+    SecondReview.objects.update(decided_at=timezone.now() - UNDO_WITHIN)
     assert telling() == addresses
 
 
@@ -107,6 +111,7 @@ def test_a_mail_server_that_is_down_loses_nothing(incident, operator, regulator,
     worked(lambda: comment_add(actor=regulator, subject=incident, text="内容"))
     assert Job.objects.get(task__endswith="send_email").error["values"] == {"cause": "refused"}
     assert Notification.objects.get(recipient=operator).emailed_at is None
+    assert Job.objects.get(task__endswith="send_email").queue == Queue.MAIL in Queue.in_use()
 
 
 def test_the_history_shows_from_what_to_what_and_filters(item, pages_as, regulator):

@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
+from cases.discussion.services import comment_add
+from cases.review.batches import batch_accept, batch_progress
 from cases.review.sampling import most_wrong_unseen, sample_size
-from cases.review.services import proposal_approve, proposal_reject
-from graphs.proposals.models import Batch, Proposal
+from cases.review.services import proposal_approve, proposal_reject, proposal_reopen, proposal_withdraw
+from graphs.proposals.models import Batch, Proposal, SecondReview
 
 
 @settings(max_examples=15)
@@ -57,3 +59,32 @@ def test_a_failed_sample_accepts_nothing_and_cannot_be_drawn_again(batch, regula
     assert "With 0 unflagged triples" in again.json()["detail"]
     assert "Not passed" in pages_as(regulator).get(f"/review/documents/{batch.document_id}/sections/").text
     assert not Proposal.objects.filter(basis="sample").exists()
+
+
+def test_the_bound_is_over_exactly_what_is_accepted_which_is_nothing_in_doubt(batch, regulator):
+    review_sample(batch, regulator, errors=0)
+    asked, sent_back, *rest = Proposal.objects.filter(pk__in=set(batch.members) - set(batch.sample))
+    comment_add(actor=regulator, subject=asked, text="Which crane?", is_question=True)
+    proposal_reject(actor=regulator, proposal=sent_back)
+    proposal_reopen(actor=regulator, proposal=sent_back)
+    batch_accept(actor=regulator, batch=batch)
+    assert set(Proposal.objects.filter(basis="sample")) == set(rest)
+    assert batch.bound == most_wrong_unseen(60, len(batch.sample), 0) / len(rest)
+
+
+def test_no_item_of_a_sample_is_decided_unseen_with_an_identical_one(batch, regulator):
+    Proposal.objects.update(wording="same")
+    first = Proposal.objects.get(pk=batch.sample[0])
+    proposal_approve(actor=regulator, proposal=first, identical=batch.sample)
+    assert batch_progress(batch).reviewed == 1
+
+
+def test_errors_found_in_the_sample_later_count_against_the_bound(batch, regulator, pages_as):
+    review_sample(batch, regulator, errors=1)
+    item = Proposal.objects.filter(pk__in=batch.sample).approved().first()
+    dispute = SecondReview.objects.create(proposal=item, first_by=regulator, outcome="disputed", **item.ownership())
+    assert batch_progress(batch).has_failed
+    dispute.delete()
+    batch_accept(actor=regulator, batch=batch)
+    proposal_withdraw(actor=regulator, proposal=item, reason="wrong crane")
+    assert "The bound no longer holds" in pages_as(regulator).get(batch.get_absolute_url()).text

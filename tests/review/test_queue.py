@@ -67,3 +67,16 @@ def test_a_documents_text_stays_text(pages_as, proposal, regulator):
     page = pages_as(regulator).get(proposal.get_absolute_url()).text
     assert "<b>" not in page
     assert "\\u003Cb\\u003E" in page
+
+
+def test_items_beyond_the_head_of_the_whole_queue_are_found(many, pages_as, regulator, monkeypatch):
+    monkeypatch.setattr("cases.review.selectors.QUEUE_HEAD", 3)
+    items = many(5)
+    assert [card.proposal for card in pages_as(regulator).get("/review/desk/").context["cards"]] == items
+
+
+def test_the_queue_and_the_sections_download(proposal, pages_as, regulator):
+    client = pages_as(regulator)
+    assert client.get("/review/?export=csv").getvalue().decode().splitlines()[1].endswith(",Yes,1,0,0,0,0,0,1")
+    sections = client.get(f"/review/documents/{proposal.document_id}/sections/?export=csv")
+    assert "Section,Decided,Awaiting review" in sections.getvalue().decode()

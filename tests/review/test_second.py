@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 import pytest
 
-from cases.review.services import proposal_approve
+from cases.review.services import proposal_approve, proposal_undo
+from graphs.proposals.adding import proposals_add
 from graphs.proposals.models import Proposal, SecondReview
 from portal.accounts.models import User
 from portal.notifications.models import Notification
@@ -20,14 +23,16 @@ def answer(api_as, review):
     return lambda user, action, **body: api_as(user).post(f"/api/second-reviews/{review.pk}/{action}/", body)
 
 
-def test_about_the_set_share_is_drawn(settings, many, regulator, monkeypatch):
-    settings.SECOND_REVIEW_SHARE = 0.25
-    draws = iter([0.1, 0.3, 0.6, 0.9])
-    monkeypatch.setattr("random.SystemRandom.random", lambda self: next(draws))
-    first, *_ = items = many(4)
-    for item in items:
+def test_about_the_set_share_is_drawn_and_deciding_again_does_not_shake_it_off(settings, many, regulator):
+    settings.SECOND_REVIEW_SHARE, settings.SECRET_KEY = 0.5, "fixed"
+    for item in many(24):
         proposal_approve(actor=regulator, proposal=item)
-    assert SecondReview.objects.get().proposal == first
+    drawn = list(Proposal.objects.exclude(second_reviews=None))
+    assert 3 <= len(drawn) <= 21  # for any ids: the count is binomial, 12 ± 2.4
+    for item in drawn:
+        proposal_undo(actor=regulator, proposal=item)
+        proposal_approve(actor=regulator, proposal=item)
+    assert SecondReview.objects.count() == len(drawn)
 
 
 def test_the_second_reviewer_sees_nothing_of_the_first_answer(pages_as, api_as, review, proposal, regulator, colleague):
@@ -40,7 +45,8 @@ def test_the_second_reviewer_sees_nothing_of_the_first_answer(pages_as, api_as, 
     ):
         [card] = client.get(address).context["cards"]
         assert (card.key, card.state, card.summary[-4:]) == (f"second-{review.pk}", "pending", "海水倒灌")
-    assert client.get(f"{document}?status=approved").context["cards"] == []
+    approved = client.get(f"{document}?status=approved").context
+    assert (approved["cards"], approved["counts"]["approved"]) == ([], 0)
     [row] = client.get(f"{document}passages/").context["cards"][0].details["data"]["triples"]
     assert (row["state"], row["content"]) == ("decided", proposal.content)
     shown = api_as(colleague).get(f"/api/second-reviews/{review.pk}/").json()
@@ -50,14 +56,15 @@ def test_the_second_reviewer_sees_nothing_of_the_first_answer(pages_as, api_as, 
 
 def test_the_same_correction_agrees_and_the_first_reviewer_cannot_second_it(answer, regulator, colleague):
     assert answer(regulator, "approve").status_code == 403
-    assert answer(colleague, "correct", **CORRECTION).json()["outcome"] == "agreed"
+    answer(colleague, "correct", **CORRECTION)
+    assert SecondReview.objects.get().outcome == "agreed"
     assert answer(colleague, "reject").status_code == 409
     assert answer(colleague, "undo").json()["outcome"] == "waiting"
 
 
 def test_a_third_regulator_adjudicates(answer, act, pages_as, proposal, regulator, colleague, bureau):
     third = User.objects.create(username="third", organisation=bureau, is_regulator=True)
-    assert answer(colleague, "reject", reason="not stated").json()["outcome"] == "disputed"
+    answer(colleague, "reject", reason="not stated")
     assert (Proposal.objects.get().status, Notification.objects.get().recipient) == ("approved", third)
     assert act(regulator, proposal, "undo").status_code == 409
     assert "not stated" in pages_as(third).get("/review/disputes/").text
@@ -66,8 +73,31 @@ def test_a_third_regulator_adjudicates(answer, act, pages_as, proposal, regulato
     assert Proposal.objects.withdrawn().values_list("status", "decided_by").get() == ("rejected", third.pk)
 
 
-def test_two_regulators_with_no_third_settle_it_themselves(answer, proposal, regulator, colleague):
+def test_a_neighbouring_card_does_not_draw_the_first_correction(review, proposal, draft, pages_as, colleague):
+    [other] = proposals_add(proposal.document, [draft(proposal.document, "值班", "报告")])
+    [card] = pages_as(colleague).get(other.get_absolute_url()).context["cards"]
+    assert card.details["data"]["others"] == [proposal.content]
+
+
+def test_it_stays_blind_for_as_long_as_it_can_be_undone(answer, review, proposal, colleague, pages_as, monkeypatch):
+    client, said = pages_as(colleague), answer(colleague, "reject").json()
+
+    def shown():
+        cards = [client.get(page).context["cards"] for page in (proposal.get_absolute_url(), "/review/disputes/")]
+        return [(card.key.split("-")[0], card.state) for hand in cards for card in hand]
+
+    assert (said["outcome"], said["first_status"], shown()) == (None, None, [("second", "rejected")])
+    monkeypatch.setattr("cases.discussion.blind.UNDO_WITHIN", timedelta())
+    assert shown() == [("item", "approved"), ("dispute", "pending")]
+    assert answer(colleague, "undo").status_code == 409
+
+
+def test_with_no_third_regulator_each_of_the_two_can_only_give_way(answer, proposal, regulator, colleague, pages_as):
     answer(colleague, "approve")
+    assert answer(regulator, "adjudicate", side="first").status_code == 403
+    assert answer(colleague, "adjudicate", side="second").status_code == 403
+    page = pages_as(regulator).get("/review/disputes/").text
+    assert ('data-side="first"' in page, 'data-side="second"' in page, "no third" in page) == (False, True, True)
     assert answer(regulator, "adjudicate", side="second").status_code == 200
     assert Proposal.objects.values_list("status", "content").get() == ("approved", proposal.content)
 

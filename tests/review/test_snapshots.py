@@ -1,10 +1,12 @@
 import pytest
 
 from cases.terminals.sample import sample_terminal
+from cases.timeline.models import Picture
 from graphs.proposals.adding import proposals_add
 from graphs.proposals.models import Proposal
 from graphs.terminals.models import PortCase
 from ml.port.layouts.reading import read_layout
+from portal.audit.services import audit
 
 RATIO = ["facilities", "A1", "damage_ratio"]
 
@@ -84,6 +86,21 @@ def test_a_redrawn_region_changes_the_area_and_the_ratio(act, regulator, hour):
     assert ratios[1] == pytest.approx(4 * ratios[0])
 
 
+def test_a_new_region_is_measured_if_the_picture_has_a_scale_and_otherwise_needs_a_status(act, regulator, hour):
+    drawn = {"document": hour.document_id, "facility": "A2", "outline": [[0.5, 0.5], [1, 0.5], [1, 1], [0.5, 1]]}
+    for wrong in ({}, {"document": hour.document_id + 1}, {"second": 3}):
+        assert act(regulator, hour, "correct", drawn=[drawn | wrong]).status_code == 400
+    status = {"key": ["facilities", "A2", "status"], **seen("damaged")}
+    [cited] = act(regulator, hour, "correct", drawn=[drawn], values=[status]).json()["content"]["support"][-1][
+        "evidence"
+    ]
+    assert (cited["region"], cited["by"], cited["area_m2"]) == (drawn["outline"], "regulator", None)
+    act(regulator, hour, "undo")
+    Picture.objects.create(document=hour.document, width=200, height=100, ground_width_m=40)
+    added = act(regulator, hour, "correct", drawn=[drawn]).json()["content"]["snapshot"]["facilities"][1]
+    assert (added["damaged_area_m2"], 0 < added["damage_ratio"]["value"] < 1) == (seen(200), True)
+
+
 def test_impossible_changes_are_refused_and_change_nothing(act, regulator, hour):
     keys = [["facilities", "Z9", "damage_ratio"], ["facilities", "A1", "id.x"], ["hour", "", "x"], ["edges", "", "x"]]
     bodies = [{"values": [{"key": key, **seen(0.5)}]} for key in [*keys, ["units", "u", "status"], ["", "", ""]]]
@@ -99,3 +116,11 @@ def test_a_scenario_field_with_a_closed_list_takes_only_its_terms(act, pages_as,
     proposals_add(proposal.document, [field])
     assert '<option value="warning" selected>' in pages_as(regulator).get(field.get_absolute_url()).text
     assert [act(regulator, field, "correct", value=value).status_code for value in ("soon", "response")] == [400, 200]
+
+
+@pytest.mark.parametrize("action", ["incident.amend", "timeline.link", "picture.correct", "picture.mark"])
+def test_whoever_shaped_an_incident_approves_neither_it_nor_its_hours(action, act, api_as, regulator, colleague, hour):
+    incident = hour.document.incidents.get()
+    audit(regulator, action, hour.document if action.startswith("picture") else incident)
+    assert api_as(regulator).post(f"/api/incidents/{incident.pk}/approve/").status_code == 403
+    assert [act(user, hour, "approve").status_code for user in (regulator, colleague)] == [403, 200]

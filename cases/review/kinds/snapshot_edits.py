@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from rest_framework import serializers
 
 from cases.review.kinds.snapshot_event import facility_areas, layout_of, other_hours
+from cases.timeline.models import Picture
 from graphs.proposals.models import Proposal
 from graphs.proposals.snapshots import Evidence, Key, SnapshotContent, Support
 from ml.port.layouts.layout import Layout
@@ -17,6 +18,8 @@ from portal.notices import InputError, Notice
 
 MOST_CHANGES = 2000
 MOST_CORNERS = 200
+MOST_DRAWN = 200
+SHOWN_BY_A_REGION = ("status", "damage_ratio", "damaged_area_m2")
 
 
 class ValueChangeSerializer(serializers.Serializer[Any]):
@@ -33,8 +36,7 @@ class ValueChangeSerializer(serializers.Serializer[Any]):
         return serializers.CharField(max_length=200).run_validation(value) if isinstance(value, str) else value
 
 
-class RegionChangeSerializer(serializers.Serializer[Any]):
-    number = serializers.IntegerField(min_value=0, help_text="Among the distinct regions of `support`, in order.")
+class OutlineSerializer(serializers.Serializer[Any]):
     outline = serializers.ListField(
         child=serializers.ListField(child=serializers.FloatField(min_value=0, max_value=1), min_length=2, max_length=2),
         min_length=3,
@@ -42,9 +44,20 @@ class RegionChangeSerializer(serializers.Serializer[Any]):
     )
 
 
+class RegionChangeSerializer(OutlineSerializer):
+    number = serializers.IntegerField(min_value=0, help_text="Among the distinct regions of `support`, in order.")
+
+
+class NewRegionSerializer(OutlineSerializer):
+    document = serializers.IntegerField(help_text="A picture or video that the snapshot cites.")
+    second = serializers.FloatField(default=None, allow_null=True, help_text="Of the video's frame, as cited.")
+    facility = serializers.CharField(max_length=200)
+
+
 class SnapshotChangesSerializer(serializers.Serializer[Any]):
     values = serializers.ListField(child=ValueChangeSerializer(), default=list, max_length=MOST_CHANGES)
     regions = serializers.ListField(child=RegionChangeSerializer(), default=list, max_length=MOST_CHANGES)
+    drawn = serializers.ListField(child=NewRegionSerializer(), default=list, max_length=MOST_DRAWN)
 
 
 def all_evidence(content: SnapshotContent) -> Iterator[tuple[Key, Evidence]]:
@@ -62,16 +75,29 @@ def regions_of(content: SnapshotContent) -> list[tuple[str, Evidence]]:
     return regions
 
 
-def correct(proposal: Proposal, actor: User, *, values: Sequence[Any] = (), regions: Sequence[Any] = ()) -> Any:
+def correct(
+    proposal: Proposal,
+    actor: User,
+    *,
+    values: Sequence[Any] = (),
+    regions: Sequence[Any] = (),
+    drawn: Sequence[Any] = (),
+) -> Any:
     """A new outline changes the area and the ratio that rest on it, unless `values` sets those too."""
     content = SnapshotContent.model_validate(proposal.as_proposed)
     before, layout = Snapshot.model_validate(content.snapshot), layout_of(content)
     readings, outlines = values_of(before), regions_of(content)
     if any(change["number"] >= len(outlines) for change in regions):
         raise InputError("This snapshot has no such region.")
+    areas = facility_areas(layout) if regions or drawn else {}
+    added = [(each["facility"], _new_region(content, each, actor)) for each in drawn]
     for change in regions:
         facility, region = outlines[change["number"]]
-        readings |= _redraw(content, facility, region, change["outline"], actor, facility_areas(layout).get(facility))
+        readings |= _redraw(content, facility, region, change["outline"], actor, areas.get(facility))
+    for facility, region in added:
+        for key, reading in _measures(facility, region.area_m2, areas.get(facility)).items():
+            readings[key] = reading
+            _note_change(content, key, reading, actor)
     measured = dict(readings)
     for change in values:
         key, value = Key(*change["key"]), change["value"]
@@ -81,12 +107,14 @@ def correct(proposal: Proposal, actor: User, *, values: Sequence[Any] = (), regi
             readings[key] = Reading(value=value, basis=change["basis"])
 
     after = _checked(before, readings, layout, other_hours(proposal, content))
-    if values_of(after) == values_of(before) and not regions:
+    if values_of(after) == values_of(before) and not (regions or drawn):
         return proposal.as_proposed
     new = values_of(after)
     for key in {Key(*change["key"]) for change in values}:
         if key not in new or key not in measured or not _is_close(new[key].value, measured[key].value):
             _note_change(content, key, new.get(key), actor)
+    for facility, region in added:
+        _cite(content, region, [key for name in SHOWN_BY_A_REGION if (key := Key("facilities", facility, name)) in new])
     content.snapshot = after.model_dump(mode="json", exclude_defaults=True)
     return content.model_dump(mode="json")
 
@@ -101,20 +129,53 @@ def _is_close(one: Any, other: Any) -> bool:
 def _redraw(
     content: SnapshotContent, facility: str, old: Evidence, outline: Any, actor: User, facility_m2: float | None
 ) -> dict[Key, Reading[Any]]:
-    shape = shapely.Polygon(outline)
-    if not (shape.is_valid and shape.area):
-        raise InputError("The outline of a region must not cross itself.")
-    was = shapely.Polygon(corners(old)).area
-    area = old.area_m2 * shape.area / was if old.area_m2 and was else None
+    share, was = _share_inside(outline), shapely.Polygon(corners(old)).area
+    area = old.area_m2 * share / was if old.area_m2 and was else None
     new = old.model_copy(update={"region": list(map(tuple, outline)), "area_m2": area, "by": actor.username})
-    measures = {"damaged_area_m2": area, "damage_ratio": area and facility_m2 and min(area / facility_m2, 1.0)}
+    measures = _measures(facility, area, facility_m2)
     readings: dict[Key, Reading[Any]] = {}
     for support in content.support:
         if support.key.id == facility and old in support.evidence:
             support.evidence = [new if evidence == old else evidence for evidence in support.evidence]
-            if value := measures.get(support.key.attribute):
-                readings[support.key] = Reading(value=value, basis="observed")
+            if support.key in measures:
+                readings[support.key] = measures[support.key]
     return readings
+
+
+def _share_inside(outline: Any) -> float:
+    shape = shapely.Polygon(outline)
+    if not (shape.is_valid and shape.area):
+        raise InputError("The outline of a region must not cross itself.")
+    return float(shape.area)
+
+
+def _measures(facility: str, area: float | None, facility_m2: float | None) -> dict[Key, Reading[Any]]:
+    values = {"damaged_area_m2": area, "damage_ratio": area and facility_m2 and min(area / facility_m2, 1.0)}
+    return {Key("facilities", facility, name): Reading(value=it, basis="observed") for name, it in values.items() if it}
+
+
+def ground_m2(document_id: int) -> float | None:
+    """What a whole picture covers, if it has a scale."""
+    picture = Picture.objects.filter(document=document_id).first()
+    return picture.ground_m2 if picture else None
+
+
+def _new_region(content: SnapshotContent, drawn: dict[str, Any], actor: User) -> Evidence:
+    frames = {(it.document, it.second): it for _key, it in all_evidence(content) if it.picture}
+    if not (frame := frames.get((drawn["document"], drawn.get("second")))):
+        raise InputError("This snapshot does not rest on that picture.")
+    share, ground = _share_inside(drawn["outline"]), ground_m2(frame.document)
+    outline = list(map(tuple, drawn["outline"]))
+    return frame.model_copy(update={"region": outline, "area_m2": ground and ground * share, "by": actor.username})
+
+
+def _cite(content: SnapshotContent, region: Evidence, keys: list[Key]) -> None:
+    if not keys:
+        raise InputError("The picture has no scale. Give the outlined facility a status or a damage ratio.")
+    supports = {support.key: support for support in content.support}
+    for key in keys:
+        supports.setdefault(key, Support(key=key)).evidence.append(region)
+    content.support = list(supports.values())
 
 
 def corners(evidence: Evidence) -> list[tuple[float, float]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from cases.review.kinds.snapshot_edits import all_evidence, corners, regions_of
+from cases.review.kinds.snapshot_edits import all_evidence, corners, ground_m2, regions_of
 from cases.review.kinds.snapshot_event import facility_areas, layout_of
 from cases.sources.highlighting import highlight
 from graphs.proposals.models import Proposal
@@ -23,7 +23,7 @@ class Sources:
         self.found: dict[tuple[Any, ...], dict[str, Any]] = {}
         self._texts = {proposal.document_id: proposal.document.text}
         self._regions, self._cited = regions_of(content), list(all_evidence(content))
-        self._areas = facility_areas(layout_of(content)) if any(it.area_m2 for _id, it in self._regions) else {}
+        self.areas = facility_areas(layout_of(content)) if any(it.picture for _key, it in self._cited) else {}
 
     def numbers(self, evidence: list[Evidence]) -> list[int]:
         return sorted({self._number(it) for it in evidence})
@@ -57,11 +57,12 @@ class Sources:
                 "facility": name,
                 "outline": corners(it),
                 "m2": it.area_m2,
-                "whole": self._areas.get(name),
+                "whole": self.areas.get(name),
                 "measures": [key.attribute for key, cited in self._cited if (key.id, cited) == (name, it)],
             }
             for number, (name, it) in enumerate(self._regions)
             if (it.document, it.second) == (evidence.document, evidence.second)
         ]
         at = "" if evidence.second is None else f"?at={evidence.second}"
-        return {"picture": address + at, "regions": json.dumps(regions)}
+        frame = {"document": evidence.document, "second": evidence.second, "ground": ground_m2(evidence.document)}
+        return {"picture": address + at, "regions": json.dumps(regions), "frame": json.dumps(frame)}

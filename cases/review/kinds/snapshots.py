@@ -19,7 +19,7 @@ from ml.port.snapshots import Reading, Snapshot, values_of
 HOURS_BEFORE, HOURS_AFTER = 2, 1  # documented ones, as columns
 PERCENTAGES = frozenset({"damage_ratio", "deviation_rate"})
 TEXTS = frozenset({"name", "declared_name", "un", "hazard_class", "origin", "working_on"})
-NEW_FACILITY = (Key("facilities", "", "status"), Key("facilities", "", "damage_ratio"))
+NEW_FACILITY = [Key("facilities", "", name) for name in snapshot_edits.SHOWN_BY_A_REGION]
 
 
 class Cell(NamedTuple):
@@ -121,6 +121,7 @@ def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
     states = {
         state.id: state.function() for hour in (*earlier, snapshot) for state in hour.facilities if state.function()
     }
+    shown = {key.id: state.name or key.id for key in keys for state in named[key].facilities if state.id == key.id}
     blank = [Cell()] * (at - first), Cell(), [Cell()] * len(later)
     return {
         "content": content,
@@ -128,10 +129,14 @@ def _details(proposal: Proposal, stored: Any) -> dict[str, Any]:
         "before": [other.hour for other in earlier[first:]],
         "after": [other.hour for other in later],
         "groups": [list(group) for _key, group in groupby(rows, lambda row: row.key[:2])],
+        "facilities": shown,
         "new_rows": [Row(key, key_label(key, snapshot), *blank) for key in NEW_FACILITY],
         "sources": list(sources.found.values()),
         "passage": "" if sources.found else proposal.span.of(proposal.document.text),
-        "data": {"lost": {name: 1 - function.value for name, function in states.items() if function}},
+        "data": {
+            "lost": {name: 1 - function.value for name, function in states.items() if function},
+            "areas": sources.areas,
+        },
     }
 
 

@@ -266,7 +266,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="proposal",
             index=models.Index(
-                fields=["document", "status", "kind", "relation", "doubt", "assigned_to", "added_by"],
+                fields=["document", "status", "kind", "relation", "doubt", "assigned_to", "added_by", "created_at"],
                 name="proposal_counts",
             ),
         ),

@@ -6,7 +6,7 @@ SQLite drops a table's triggers when a later migration rebuilds the table. A tes
 from collections.abc import Callable
 from typing import Any
 
-from django.db import migrations
+from django.db import migrations, models
 
 MESSAGE = "The audit trail is append-only."
 CREATE = {
@@ -38,4 +38,7 @@ def running(statements: dict[str, list[str]]) -> Callable[..., None]:
 class Migration(migrations.Migration):
     dependencies = [("audit", "0001_initial")]
 
-    operations = [migrations.RunPython(running(CREATE), running(DROP))]
+    operations = [
+        migrations.AddIndex("auditevent", models.Index(fields=["filed_by", "action"], name="audit_deeds")),
+        migrations.RunPython(running(CREATE), running(DROP)),
+    ]

@@ -6,7 +6,7 @@ const STEP = 0.005;
 
 const clamp = (share) => Number(Math.min(Math.max(share, 0), 1).toFixed(4));
 
-function areaOf(outline) {
+export function areaOf(outline) {
   const twice = outline.reduce((sum, [x, y], at) => sum + x * outline.at(at - 1)[1] - y * outline.at(at - 1)[0], 0);
   return Math.abs(twice) / 2;
 }
@@ -40,6 +40,23 @@ export class Region {
     for (const handle of this.#handles) handle.remove();
     this.#handles = this.outline.map((_, at) => this.#picture.appendChild(this.#handle(at)));
     this.#draw();
+  }
+
+  remove() {
+    for (const part of [this.#svg, ...this.#handles]) part.remove();
+  }
+
+  // Makes it the box that the pointer is about to drag out.
+  dragFrom(event) {
+    const [[left, top], image] = [this.#pointAt(event), event.target];
+    image.setPointerCapture(event.pointerId);
+    image.onlostpointercapture = () => (image.onpointermove = null);
+    image.onpointermove = (moved) => {
+      const [right, bottom] = this.#pointAt(moved);
+      if (left === right || top === bottom) return;
+      this.reset([[left, top], [right, top], [right, bottom], [left, bottom]]);
+      this.#onMove(this);
+    };
   }
 
   #pointAt({ clientX, clientY }) {

@@ -1,11 +1,14 @@
 // One hour's table of values, kept in step with the site plan and the regions on its pictures.
 import { Plan } from "../terminals/plan.js";
-import { Region } from "./region.js";
+import { Region, areaOf } from "./region.js";
 
 const plans = new Map(); // by address: one drawing serves every snapshot of a case
 const READERS = { text: (text) => text, number: Number, percent: (text) => text / 100, point: (text) => text.split(",").map(Number) };
 
+const FIRST_BOX = [[0.4, 0.4], [0.6, 0.4], [0.6, 0.6], [0.4, 0.6]];
+
 const keyOf = (row) => JSON.parse(row.dataset.keyPath);
+const frameOf = (picture) => JSON.parse(picture.dataset.frame);
 const fieldsOf = (row) => [row.querySelector("[data-value]"), row.querySelector("[data-inferred]")];
 
 function isEdited(row) {
@@ -26,6 +29,7 @@ export class SnapshotView {
   #card;
   #form;
   #regions;
+  #drawn = []; // of { picture, region }, by the reviewer
   #plan;
 
   constructor(card) {
@@ -34,6 +38,10 @@ export class SnapshotView {
     this.#regions = [...card.element.querySelectorAll(".picture")].flatMap((picture) =>
       JSON.parse(picture.dataset.regions).map((region) => new Region(picture, region, (moved) => this.#measure(moved))),
     );
+    for (const image of card.element.querySelectorAll(".picture img")) {
+      const newest = () => this.#drawn.findLast(({ picture }) => picture === image.parentElement)?.region;
+      image.addEventListener("pointerdown", (event) => card.state === "pending" && newest()?.dragFrom(event));
+    }
     this.#form.addEventListener("input", () => this.#mark());
     this.#form.addEventListener("focusin", ({ target }) => this.#plan?.reveal(this.#plan.facilities.get(target.closest("tbody")?.dataset.facility)));
   }
@@ -66,7 +74,16 @@ export class SnapshotView {
     this.#set(button.closest("tr"), button.value);
   }
 
+  outline(button) {
+    const source = button.closest("li");
+    const choice = source.querySelector("[data-outlined]").selectedOptions[0];
+    if (!choice) return;
+    this.#addFacility(choice.value, choice.text);
+    this.#measure(this.#draw(source.querySelector(".picture"), choice.value));
+  }
+
   cancel() {
+    for (const { region } of this.#drawn.splice(0)) region.remove();
     this.#form.reset();
     for (const region of this.#regions) region.reset();
     this.#mark();
@@ -76,7 +93,7 @@ export class SnapshotView {
     if (!this.#form.reportValidity()) return false;
     const draft = this.draft();
     const change = ({ key, text, form, isInferred }) => ({ key, value: text.trim() ? READERS[form](text) : null, basis: isInferred ? "inferred" : "observed" });
-    return draft && { values: draft.values.map(change), regions: draft.regions };
+    return draft && { values: draft.values.map(change), regions: draft.regions, drawn: draft.drawn };
   }
 
   draft() {
@@ -85,10 +102,17 @@ export class SnapshotView {
       return { key: keyOf(row), text: field.value, form: row.dataset.form, isInferred: inferred.checked };
     });
     const regions = this.#regions.filter((region) => region.isEdited).map(({ number, outline }) => ({ number, outline }));
-    return values.length || regions.length ? { values, regions } : null;
+    const drawn = this.#drawn.map(({ picture, region: { facility, outline } }) => ({ ...frameOf(picture), facility, outline }));
+    return values.length || regions.length || drawn.length ? { values, regions, drawn } : null;
   }
 
-  restore({ values, regions }) {
+  restore({ values, regions, drawn = [] }) {
+    for (const { document, second, facility, outline } of drawn) {
+      const picture = [...this.#card.element.querySelectorAll(".picture")].find((it) => frameOf(it).document === document && frameOf(it).second === second);
+      if (!picture) continue;
+      this.#addFacility(facility, facility);
+      this.#draw(picture, facility).reset(outline);
+    }
     for (const { number, outline } of regions) this.#regions.find((region) => region.number === number)?.reset(outline);
     for (const { key, text, isInferred } of values) {
       if (!this.#row(key) && key[0] === "facilities") this.#addFacility(key[1], key[1]);
@@ -97,6 +121,15 @@ export class SnapshotView {
       [field.value, inferred.checked] = [text, isInferred];
     }
     this.#mark();
+  }
+
+  // A facility has one new region at a time.
+  #draw(picture, facility) {
+    this.#drawn.find(({ region }) => region.facility === facility)?.region.remove();
+    const sizes = { m2: frameOf(picture).ground * areaOf(FIRST_BOX), whole: this.#card.data.areas[facility] };
+    const region = new Region(picture, { facility, outline: FIRST_BOX, ...sizes, measures: ["damaged_area_m2", "damage_ratio"] }, (moved) => this.#measure(moved));
+    this.#drawn = [...this.#drawn.filter((other) => other.region.facility !== facility), { picture, region }];
+    return region;
   }
 
   #rows() {
@@ -117,7 +150,10 @@ export class SnapshotView {
   #measure({ facility, area, whole, measures }) {
     const values = { damaged_area_m2: area, damage_ratio: area && whole && 100 * Math.min(area / whole, 1) };
     for (const attribute of measures) {
-      if (values[attribute]) this.#set(this.#row(["facilities", facility, attribute]), Number(values[attribute].toFixed(2)));
+      if (!values[attribute]) continue;
+      const row = this.#row(["facilities", facility, attribute]);
+      fieldsOf(row)[1].checked = false; // measured, and so not inferred
+      this.#set(row, Number(values[attribute].toFixed(2)));
     }
     this.#card.keepDraft();
   }
@@ -138,6 +174,10 @@ export class SnapshotView {
       if (this.#row(key)) row.remove();
       row.dataset.keyPath = JSON.stringify(key);
       row.cells[0].prepend(`${label} · `);
+    }
+    for (const choice of this.#card.element.querySelectorAll("[data-outlined]")) {
+      if (![...choice.options].some(({ value }) => value === id)) choice.add(new Option(label, id));
+      choice.value = id;
     }
     if (body.rows.length) this.#form.querySelector("table").append(body);
   }
