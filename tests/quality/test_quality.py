@@ -7,6 +7,7 @@ from cases.incidents.services import incident_file
 from cases.quality.agreement import Facet
 from cases.quality.report import quality_report
 from cases.quality.statistics import Share, cohens_kappa
+from cases.review.services import proposal_undo
 from graphs.proposals.adding import proposals_add
 from graphs.proposals.content import mention_content
 from graphs.proposals.models import Proposal, SecondReview
@@ -42,7 +43,7 @@ def items(operator, regulator):
     decisions = [{}, {}, {"original": triple(8)}, {"status": "rejected"}, {"basis": "sample"}]
     for item, decision in zip(items, decisions, strict=False):
         usual = {"status": "approved", "basis": "seen", "decided_by": regulator, "decided_at": midnight}
-        Proposal.objects.filter(pk=item.pk).update(**usual | decision)
+        Proposal.objects.filter(pk=item.pk).update(**usual | decision, changed_at=midnight)
     return items
 
 
@@ -57,7 +58,7 @@ def test_throughput_backlog_and_acceptance(items, regulator, outsider):
 
 def test_agreement_by_verdict_and_by_facet(items, regulator, bureau, pages_as):
     second = User.objects.create(username="second", organisation=bureau, is_regulator=True)
-    given = {"decided_by": second, "decided_at": timezone.now()}
+    given = {"decided_by": second, "decided_at": timezone.now() - timedelta(minutes=2)}
     for item, first_status, answer in [
         (items[0], "approved", given | {"outcome": "agreed", "status": "approved"}),
         (
@@ -78,3 +79,13 @@ def test_agreement_by_verdict_and_by_facet(items, regulator, bureau, pages_as):
     page = pages_as(second).get("/quality/").text
     assert "κ 0.50" in page
     assert "<v1>" not in page
+
+
+def test_earlier_days_follow_a_change_and_a_document_may_arrive_over_days(items, regulator):
+    yesterday = timezone.now() - timedelta(days=1)
+    Proposal.objects.exclude(status="pending").update(decided_at=yesterday, changed_at=yesterday)
+    Proposal.objects.filter(pk=items[-1].pk).update(created_at=timezone.now())
+    assert quality_report(regulator, 7).backlog == [0, 0, 0, 6, 6, 1, 2]
+    proposal_undo(actor=regulator, proposal=Proposal.objects.get(pk=items[0].pk))
+    report = quality_report(regulator, 7)
+    assert (report.backlog, report.acceptance["<v1>", "causes"]) == ([0, 0, 0, 6, 6, 2, 3], Share(1, 3))
