@@ -9,13 +9,14 @@ from bisect import bisect_left
 from itertools import islice
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, field_validator
 
 from cases.exchange.examples import End, Example, checked_text, place, relation_named, triple_of
 from graphs.spans import Span
 from portal.notices import InputError
 
 MAX_PLACES = 200  # of one word in one text, that are compared
+CLAUSE_END = re.compile(r"[，。；！？,;!?\n]")
 
 Place = tuple[int, int, str]  # start, end and concept
 
@@ -26,6 +27,11 @@ class Statement(BaseModel):
     object: str
     subject_type: str = ""
     object_type: str = ""
+
+    @field_validator("object", "object_type", mode="before")
+    @classmethod
+    def _main_value(cls, given: Any) -> Any:
+        return given.get("@value") if isinstance(given, dict) else given  # as DuIE 2.0 writes them
 
 
 class Entry(BaseModel):
@@ -44,18 +50,18 @@ def read(given: Any) -> Example:
     for first, second in entry.span_list:
         ends = End(Span(*first[:2]), first[2]), End(Span(*second[:2]), second[2])
         placed.setdefault((ends[0].span.of(text), ends[1].span.of(text)), []).append(ends)
-    triples = []
+    triples, stops = [], [match.start() for match in CLAUSE_END.finditer(text)]
     for each in entry.triples:
         said = each if isinstance(each, Statement) else Statement(subject=each[0], predicate=each[1], object=each[2])
         relation = relation_named(said.predicate)
         known = placed.get((said.subject, said.object))
-        subject, target = known.pop(0) if known else _nearest(text, said)
+        subject, target = known.pop(0) if known else _nearest(text, stops, said)
         triples.append(triple_of(text, subject, relation, target))
     return Example(text, triples)
 
 
-def _nearest(text: str, said: Statement) -> tuple[End, End]:
-    """Of the places where the two stand, the closest pair; if there is a choice, one that does not overlap."""
+def _nearest(text: str, stops: list[int], said: Statement) -> tuple[End, End]:
+    """Of the places where the two stand, the closest pair; if there is a choice, in one clause and not overlapping."""
     subjects, targets = _places(text, said.subject), _places(text, said.object)
     pairs = (
         (subject, target)
@@ -63,12 +69,13 @@ def _nearest(text: str, said: Statement) -> tuple[End, End]:
         for at in [bisect_left(targets, subject)]
         for target in targets[max(at - 2, 0) : at + 2]
     )
-    subject, target = min(pairs, key=lambda pair: (pair[0].overlaps(pair[1]), _gap(*pair)))
+
+    def distance(pair: tuple[Span, Span]) -> tuple[bool, int, int]:
+        start, end = min(span.end for span in pair), max(span.start for span in pair)
+        return pair[0].overlaps(pair[1]), bisect_left(stops, end) - bisect_left(stops, start), end - start
+
+    subject, target = min(pairs, key=distance)
     return End(subject, said.subject_type), End(target, said.object_type)
-
-
-def _gap(one: Span, other: Span) -> int:
-    return max(one.start, other.start) - min(one.end, other.end)
 
 
 def _places(text: str, words: str) -> list[Span]:

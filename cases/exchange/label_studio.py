@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, BaseModel, Field, field_validator
 
 from cases.exchange.examples import End, Example, check_span, checked_text, place, relation_named, triple_of
 from graphs.ontology.relations import Concept, Relation
@@ -20,6 +20,10 @@ class Region(BaseModel):
     text: str | None = None
     labels: list[str] = []
 
+    def fits(self, text: str) -> bool:
+        is_quoted = self.text is None or _unspaced(self.text) == _unspaced(text[self.start : self.end])
+        return self.end <= len(text) and is_quoted
+
 
 class Result(BaseModel):
     type: str
@@ -35,12 +39,17 @@ class Result(BaseModel):
 class Annotation(BaseModel):
     result: list[Result] = []
     was_cancelled: bool = False
-    ground_truth: bool = False
+    ground_truth: bool | None = False
+
+    @field_validator("result", mode="before")
+    @classmethod
+    def _nothing(cls, result: Any) -> Any:
+        return result or []  # a skipped task may have null or {}
 
 
 class Task(BaseModel):
     data: dict[str, Any]
-    annotations: list[Annotation] = []
+    annotations: list[Annotation] = Field([], validation_alias=AliasChoices("annotations", "completions"))  # before 1.0
     predictions: list[Annotation | int] = []  # ids, unless the export was expanded
 
 
@@ -56,14 +65,18 @@ def read(entry: Any) -> Example:
 
 
 def _text(data: dict[str, Any], results: list[Result]) -> Any:
-    """The project chooses its key, and the export does not say which it is."""
-    for key in (*(result.to_name for result in results), "text"):
-        if key in data:
-            return data[key]
+    """The project chooses its key, and the export does not say which it is. The quoted spans tell, or else the name."""
     texts = [value for value in data.values() if isinstance(value, str)]
-    if len(texts) > 1:
+    regions = [Region(**result.value) for result in results if result.type == "labels"]
+    quoted = [text for text in texts if all(region.fits(text) for region in regions)]
+    named = [data[key] for key in (*(result.to_name for result in results), "text") if key in data]
+    if len(set(quoted)) == 1 and regions:
+        return quoted[0]
+    if named or not texts:
+        return next(iter(named), None)
+    if len(texts) > 1 and regions:
         raise InputError("Its data has several texts. Name the labelled one “text”.")
-    return next(iter(texts), None)
+    return max(texts, key=len)
 
 
 def _triples(text: str, results: list[Result]) -> Iterator[TripleContent]:
@@ -85,13 +98,13 @@ def _end(text: str, region: Region) -> End:
     span = Span(region.start, region.end)
     check_span(text, span)
     found = span.of(text)
-    if region.text is not None and _unspaced(region.text) != _unspaced(found):
+    if not region.fits(text):
         raise InputError(
             "From %(start)s to %(end)s the text says “%(found)s”, and not “%(quoted)s”. "
             "Offsets must count an emoji or a rare character as one.",
             **span._asdict(),
             found=found[:40],
-            quoted=region.text[:40],
+            quoted=(region.text or "")[:40],
         )
     return End(span, next(iter(region.labels), ""))
 

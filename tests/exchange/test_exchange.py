@@ -132,6 +132,23 @@ def test_a_bad_task_is_refused_with_its_cause(entry, cause):
         example_of(entry, Format.LABEL_STUDIO)
 
 
+@pytest.mark.parametrize(
+    ("form", "entry"),
+    [
+        (Format.LABEL_STUDIO, task(*ENDS, link(), data={"source": "值班日志", "content": TEXT})),
+        (Format.LABEL_STUDIO, task(*ENDS, link(), data={"text": "标题", "body": TEXT})),
+        (Format.LABEL_STUDIO, {"data": {"text": TEXT}, "completions": [{"result": [*ENDS, link()]}]}),
+        (Format.LABEL_STUDIO, task(annotations=[{"result": None, "was_cancelled": True}, {"result": [*ENDS, link()]}])),
+        (
+            Format.CASREL,
+            {"text": TEXT, "spo_list": [{"subject": "台风", "predicate": "导致", "object": {"@value": "停运"}}]},
+        ),
+    ],
+)
+def test_other_projects_and_versions_give_the_same_triple(form, entry):
+    assert example_of(entry, form) == example_of(task(*ENDS, link()), Format.LABEL_STUDIO)
+
+
 def test_direction_and_cancelled_annotations():
     entry = task(*ENDS, link(direction="left"))
     entry["annotations"].append({"was_cancelled": True, "result": [*ENDS, link()]})
