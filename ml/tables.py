@@ -25,6 +25,10 @@ WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 Cells = list[str]
 Columns = Mapping[str, Sequence[str]]  # a column's name, and the other headings that mean it
 
+_EMOJI = "\u2190-\u2bff\ufe0f\U0001f000-\U0001faff"
+_EMOJI_JOINER = re.compile(
+    f"((?<=[{_EMOJI}])\u200d(?=[{_EMOJI}])|(?<=\U0001f3f4)[\U000e0020-\U000e007f]+)"
+)  # or flag tags
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
 _DECIMAL = re.compile(r"[+-]?\d+([.,])\d+")
@@ -166,5 +170,7 @@ def _rows(numbered: Iterator[tuple[int, Cells]], header: Cells, required: Collec
 
 
 def tidy(cell: str) -> str:
-    """Text on one line, without control characters."""
-    return "".join(filter(str.isprintable, " ".join(unicodedata.normalize("NFC", cell).split())))
+    """Text on one line, without control characters. The joiners inside a compound emoji stay."""
+    line = " ".join(unicodedata.normalize("NFC", cell).split())
+    pieces = _EMOJI_JOINER.split(line)  # with each joiner at an odd place
+    return "".join(piece if at % 2 else "".join(filter(str.isprintable, piece)) for at, piece in enumerate(pieces))

@@ -11,6 +11,7 @@ from openpyxl import Workbook
 from cases.incidents.importing import tasks
 from cases.incidents.importing.times import TimeReader
 from cases.incidents.models import Incident
+from ml.tables import tidy
 from portal.jobs.models import Job
 from portal.notices import InputError
 from portal.notifications.models import Notification
@@ -106,6 +107,7 @@ def test_preview_then_file_and_never_twice(api_as, operator, regulator, worked, 
     assert (typhoon.is_live, typhoon.extraction) == (False, "done")
     assert typhoon.occurred_at == datetime(2021, 7, 25, 12, 30, tzinfo=ZONE)
     assert typhoon.documents.get().proposals.filter(status="pending", filed_by=operator).exists()
+    assert {"triple", "element", "snapshot"} == set(typhoon.documents.get().proposals.values_list("kind", flat=True))
     assert not Notification.objects.exists()
 
     book, saved = Workbook(), io.BytesIO()
@@ -127,3 +129,7 @@ def test_the_page_names_a_missing_column_and_lists_errors_by_row(pages_as, opera
     assert "&lt;b&gt;甲" in page.text
     assert "“不存在” is not the name" in page.text
     assert "cannot lie in the future" in page.text
+
+
+def test_a_compound_emoji_keeps_its_joiner_and_a_stray_one_goes():
+    assert tidy("👩\u200d🚒到\u200d场\x07 ❤\ufe0f\u200d🔥\u200d") == "👩\u200d🚒到场 ❤\ufe0f\u200d🔥"

@@ -3,11 +3,12 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import F
 
+from cases.extraction.tasks import rules_read
 from cases.incidents.importing.reading import PastEvent
 from cases.incidents.importing.services import import_continue
 from cases.incidents.models import Incident, IncidentImport
-from cases.sources.services import document_typed, triples_find
-from graphs.proposals.adding import proposals_add
+from cases.sources.services import document_typed
+from cases.timeline.services import timeline_update
 from graphs.sources.models import Document, Purpose
 from portal.accounts.models import Organisation
 from portal.accounts.scope import ownership
@@ -32,10 +33,18 @@ def file_events(run: JobRun, import_id: int, offset: int) -> None:
             run.report(rows.tell() / rows.size, Notice.of("Filing past events"))
             events = [PastEvent.model_validate_json(line) for line in islice(iter(rows.readline, b""), ROWS_PER_WRITE)]
             _file(run.job, upload, [event for event in events if not event.errors])
+            _read(run.job)
             if rows.tell() == rows.size:
                 return
         with run.finishing():
             import_continue(upload, rows.tell())
+
+
+def _read(job: Job) -> None:
+    """By the rules alone: a model would take days over a long table. The timeline comes last, and marks it as read."""
+    for document in Document.objects.filter(job=job, incidents__timeline=None).order_by("id"):
+        rules_read(document)
+        timeline_update(document.incidents.get())
 
 
 def _file(job: Job, upload: IncidentImport, events: list[PastEvent]) -> None:
@@ -44,17 +53,14 @@ def _file(job: Job, upload: IncidentImport, events: list[PastEvent]) -> None:
     for event in _unfiled(upload, events):
         document = document_typed(name=event.title, text=event.narrative, purpose=Purpose.NARRATIVE, owner=owner)
         document.job = job
-        prepared[event.key] = document, triples_find(document)
+        prepared[event.key] = document
     with transaction.atomic():
         Organisation.objects.select_for_update(no_key=True).get(pk=upload.organisation_id)  # two imports take turns
         events = _unfiled(upload, events)
         incidents = Incident.objects.bulk_create(_incident(event, owner) for event in events)
-        Document.objects.bulk_create(prepared[event.key][0] for event in events)
+        Document.objects.bulk_create(prepared[event.key] for event in events)
         for event, incident in zip(events, incidents, strict=True):
-            document, triples = prepared[event.key]
-            incident.documents.add(document)
-            if triples:
-                proposals_add(document, triples)
+            incident.documents.add(prepared[event.key])
             after = {"title": event.title, "file": upload.name, "row": event.line}
             audit(upload.filed_by, "incident.import", incident, after=after)
         IncidentImport.objects.filter(pk=upload.pk).update(added=F("added") + len(events))
