@@ -36,7 +36,7 @@ class JobAdmin(ReadOnlyOwnedAdmin):
         workers = list(live_workers())
         queues = [
             by_queue.get(queue, {}) | {"label": queue.label, "workers": [w for w in workers if w.queue == queue]}
-            for queue in Queue
+            for queue in Queue.in_use()
         ]
         failures = jobs.filter(status=JobStatus.FAILED)[:FAILURES_LISTED]
         return super().changelist_view(request, {"queues": queues, "failures": failures})

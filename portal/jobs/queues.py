@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from django.conf import settings
+
 from portal.notices import translatable
 
 
@@ -12,6 +14,11 @@ class Queue(StrEnum):
     IMPORTS = "imports"
     LLM = "llm"
     TRAINING = "training"
+    MAIL = "mail"
+
+    @classmethod
+    def in_use(cls) -> list["Queue"]:
+        return [queue for queue in cls if queue != cls.MAIL or settings.SENDS_EMAIL]
 
     @property
     def label(self) -> str:
@@ -21,6 +28,7 @@ class Queue(StrEnum):
             Queue.IMPORTS: translatable("Imports, attachments and studies"),
             Queue.LLM: translatable("Language model"),
             Queue.TRAINING: translatable("Retraining"),
+            Queue.MAIL: translatable("Email"),
         }[self]
 
 
@@ -37,6 +45,7 @@ def cluster_settings() -> dict[str, Any]:
         Queue.IMPORTS: _limits(timeout=3600, poll=0.3, recycle=500) | {"workers": 2},
         Queue.LLM: _limits(timeout=6 * 3600, poll=0.3, recycle=100_000),  # keeps a local model loaded
         Queue.TRAINING: _limits(timeout=24 * 3600, poll=1, recycle=1),  # a new process gives the memory back
+        Queue.MAIL: _limits(timeout=300, poll=1, recycle=500),
     }
     return {
         "name": "breakwater",

@@ -21,9 +21,8 @@ def notify(recipients: Iterable[User | None], message: Notice, url: str, *, acto
         notification = Notification.objects.create(recipient=user, message=asdict(message), url=url)
         if settings.SENDS_EMAIL and user.email and Preference.of(user).by_email:
             owner = {"organisation_id": user.organisation_id, "filed_by_id": user.pk}
-            # A mail server may be slow, and must not hold up a forecast.
             task = "portal.notifications.tasks.send_email"
-            job_enqueue(task, queue=Queue.IMPORTS, owner=dict(owner), notification_id=notification.pk)
+            job_enqueue(task, queue=Queue.MAIL, owner=dict(owner), notification_id=notification.pk)
 
 
 def holders(role: Role, record: Owned) -> QuerySet[User]:

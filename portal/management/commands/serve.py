@@ -26,6 +26,6 @@ class Command(BaseCommand):
                 call_command("migrate", verbosity=0)
                 if options["sample"]:
                     call_command("add_sample")
-                supervise(listener, [] if options["no_workers"] else list(Queue), _announce)
+                supervise(listener, [] if options["no_workers"] else Queue.in_use(), _announce)
         except InputError as error:
             raise CommandError(str(error)) from None

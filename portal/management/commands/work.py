@@ -15,5 +15,5 @@ class Command(BreakwaterCommand):
         parser.add_argument("--queue", action="append", type=Queue, choices=list(Queue), help="all by default")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        queues = list(dict.fromkeys(options["queue"] or Queue))
+        queues = list(dict.fromkeys(options["queue"] or Queue.in_use()))
         supervise(None, queues, lambda _: self.progress(f"Working on: {', '.join(queues)} (Ctrl-C stops it)"))
