@@ -120,3 +120,15 @@ def test_a_hazard_handed_to_another_plan_is_not_covered(add_plan, plan_text, api
     assert list(map(len, found)) == [0, 1]
     api_as(regulator).patch(f"/api/plans/{plan.pk}/", {"hazards": ["meteorological", "typhoon"]})
     assert coverage(Plan.objects.all(), plan.region, [Hazard.TYPHOON])[0].cells[0].cover == "own"
+
+
+def test_the_tables_download(plan, add_plan, pages_as, operator):
+    newer, client = add_plan(year=2025, toll=20), pages_as(operator)
+    for address, words in [
+        (plan.get_absolute_url(), "10人"),
+        (f"{plan.get_absolute_url()}duties/", "Responsible body,Duty"),
+        (f"{newer.get_absolute_url()}editions/{plan.pk}/", "20人"),
+        ("/plans/coverage/", plan.title),
+    ]:
+        assert "export=xlsx" in client.get(address).text
+        assert words in client.get(address, {"export": "csv"}).getvalue().decode()

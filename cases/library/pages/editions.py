@@ -5,16 +5,18 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
+from cases.exports.tables import download
 from cases.library.editions import plan_replace, succession_dismiss, successions_open
 from cases.library.pages.conditions import in_words
 from cases.library.pages.reading import plan_or_404
+from cases.library.pages.tables import comparison_tables
 from cases.library.reviewing import may_decide
 from cases.library.selectors import structure_of
 from graphs.plans.models import Plan
@@ -53,7 +55,7 @@ def _row(change: TriggerChange) -> tuple[TriggerChange, Sides, Sides | None]:
 
 
 @require_http_methods(["GET", "POST"])
-def compare(request: SignedInRequest, pk: int, older_pk: int) -> HttpResponse:
+def compare(request: SignedInRequest, pk: int, older_pk: int) -> HttpResponseBase:
     newer, older = plan_or_404(request, pk), plan_or_404(request, older_pk)
     if not (newer.revision and older.revision):
         raise Http404
@@ -68,6 +70,8 @@ def compare(request: SignedInRequest, pk: int, older_pk: int) -> HttpResponse:
             messages.error(request, say(error))
         return redirect(newer)
     comparison = compare_structures(structure_of(older), structure_of(newer))
+    if "export" in request.GET:
+        return download(request, *comparison_tables(comparison), name=newer.title)
     is_open = (
         newer.is_current and older.is_current and newer != older and newer.organisation_id == older.organisation_id
     )

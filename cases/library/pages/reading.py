@@ -6,13 +6,15 @@ from itertools import groupby
 from typing import Any
 
 from django import forms
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
+from cases.exports.tables import download
 from cases.library.editions import successions_open
 from cases.library.pages.conditions import in_words
+from cases.library.pages.tables import duty_table, trigger_table
 from cases.library.pages.text import blocks, surroundings
 from cases.library.reviewing import may_decide, may_withdraw
 from cases.library.selectors import structure_of
@@ -56,11 +58,13 @@ def _page(request: SignedInRequest, template: str, plan: Plan, **context: Any) -
 
 
 @require_safe
-def overview(request: SignedInRequest, pk: int) -> HttpResponse:
+def overview(request: SignedInRequest, pk: int) -> HttpResponseBase:
     plan = plan_or_404(request, pk)
     if not plan.revision:
         return _page(request, "plan", plan)
     structure, corrections = structure_of(plan), corrections_of(plan)
+    if "export" in request.GET:
+        return download(request, trigger_table(structure), name=plan.title)
     corrected = {(item.at.ladder, item.at.level, item.trigger.span) for item in corrections.triggers}
     events = AuditEvent.objects.for_user(request.user).filter(target_type="plans.plan", target_id=pk)
     return _page(
@@ -134,7 +138,7 @@ class DutyFilter(forms.Form):
 
 
 @require_safe
-def duties(request: SignedInRequest, pk: int) -> HttpResponse:
+def duties(request: SignedInRequest, pk: int) -> HttpResponseBase:
     plan = plan_or_404(request, pk)
     if not plan.revision:
         return redirect(plan)
@@ -144,6 +148,8 @@ def duties(request: SignedInRequest, pk: int) -> HttpResponse:
     chosen = (
         sorted(filter(form.admits, structure.duties), key=lambda duty: order[duty.entity]) if form.is_valid() else []
     )
+    if "export" in request.GET:
+        return download(request, duty_table(chosen), name=plan.title)
     page = page_of(request, chosen, 60)
     groups = [
         {"body": body, "full_name": structure.full_name(body), "duties": list(rows)}
