@@ -21,6 +21,7 @@ from pathlib import Path
 
 import pytest
 from django.db import transaction
+from django.http import HttpResponse
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -122,7 +123,8 @@ def world(db, worked):
 
 @pytest.fixture
 def unrendered(monkeypatch):
-    """Only the status counts here, and templates would take most of the time."""
+    """Only the status counts here, and templates and Word files would take most of the time."""
+    monkeypatch.setattr("cases.exports.views.report_download", lambda **about: HttpResponse())
     monkeypatch.setattr("django.template.backends.django.Template.render", lambda *args, **options: "")
 
 

@@ -1,7 +1,11 @@
+from cases.forecasts.models import Forecast
 from cases.forecasts.services import forecast_create
 from cases.terminals.sample import SAMPLE_ORIGIN, sample_terminal
 from cases.terminals.services import terminal_upload
 from ml.port.scenario import parse_scenario
+from portal.jobs.models import Job
+
+COMPUTED = {}  # once, for every world
 
 TABLE = """
 terminals:list          -             GET=all
@@ -48,4 +52,12 @@ def forecast(world):
         "scenario": parse_scenario({"origin": SAMPLE_ORIGIN, "hours": 2}),
         "incident": world.incident,
     }
-    return world.worked(lambda: forecast_create(organisation=world.company, actor=world.filer, optimise=False, **asked))
+    asked |= {"organisation": world.company, "actor": world.filer, "optimise": False}
+    if COMPUTED:
+        made = forecast_create(**asked)
+        Forecast.objects.filter(pk=made.pk).update(**COMPUTED)
+        Job.objects.filter(pk=made.job_id).update(status="done")
+    else:
+        made = world.worked(lambda: forecast_create(**asked))
+        COMPUTED.update(Forecast.objects.values("result", "peak_loss").get(pk=made.pk))
+    return made
