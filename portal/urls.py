@@ -38,6 +38,7 @@ urlpatterns = [
     path("incidents/", include("cases.incidents.urls")),
     path("incidents/", include("cases.extraction.urls")),
     path("incidents/", include("cases.timeline.urls")),
+    path("incidents/", include("cases.graph.incident_urls")),
     path("variants/", include("cases.variants.urls")),
     path("labels/", include("cases.exchange.urls")),
     path("history/", include("cases.history.urls")),

@@ -104,9 +104,9 @@ def incident_chain(incident: Incident, organisation_id: int) -> tuple[list[str],
 
 
 def exposed_by(links: Iterable[Link]) -> dict[Exposure, list[str]]:
-    """What is exposed, soonest first, each with the events that would harm it."""
+    """What is exposed, people first and then the soonest, each with the events that would harm it."""
     exposed: dict[Exposure, list[str]] = {}
     for link in links:
         if link.exposure and link.effect not in exposed.setdefault(link.exposure, []):
             exposed[link.exposure].append(link.effect)
-    return exposed
+    return dict(sorted(exposed.items(), key=lambda item: item[0].land_use is not None))

@@ -42,6 +42,10 @@ def hazards_of(event: str) -> list[Hazard]:
     return list(dict.fromkeys(hazards))
 
 
+def _depth(region: str) -> int:
+    return len(lineage(region)) if region else 0
+
+
 def response_path(organisation_id: int, event: str, region: str = "", chosen: int | None = None) -> Path:
     """Plans for the hazard itself come before general ones, and local before wide. `chosen` is a plan's entity."""
     hazards = hazards_of(event)
@@ -59,7 +63,7 @@ def response_path(organisation_id: int, event: str, region: str = "", chosen: in
     plans = {plan.document_id: plan for plan in Plan.objects.filter(document__in=documents.values())}
     found = [Covering(hop.end, plans[documents[hop.end.id]], starts[hop.start], hop.edge.id) for hop in hops]
     ranks = list(by_digest.values())
-    found.sort(key=lambda it: (ranks.index(it.hazard), -len(lineage(it.plan.region)) if it.plan.region else 0))
+    found.sort(key=lambda it: (it.hazard not in hazards, -_depth(it.plan.region), ranks.index(it.hazard)))
     best: dict[int, Covering] = {}
     for covering in found:
         plan = covering.plan

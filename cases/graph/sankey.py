@@ -1,5 +1,6 @@
 """A chain as a Sankey diagram, and as the rows of its table."""
 
+import textwrap
 from collections import Counter
 from typing import Any
 
@@ -21,6 +22,11 @@ def event_label(name: str) -> str:
     return name if term is name else say(term)
 
 
+def _wrapped(label: str) -> str:
+    lines = textwrap.wrap(label, 17 if label.isascii() else 9, max_lines=3, placeholder="…")
+    return "<br>".join(map(chart_text, lines))
+
+
 def chain_figure(starts: list[str], links: list[Link]) -> dict[str, Any]:
     """A Sankey cannot turn back, so a link to an earlier event is left to the table."""
     order = {event: index for index, event in enumerate(dict.fromkeys([*starts, *(link.effect for link in links)]))}
@@ -35,7 +41,7 @@ def chain_figure(starts: list[str], links: list[Link]) -> dict[str, Any]:
         "type": "sankey",
         "textfont": {"shadow": "none", "size": 13},
         "node": {
-            "label": [chart_text(event_label(event)[:40]) for event in events],
+            "label": [_wrapped(event_label(event)) for event in events],
             **{"color": colours, "pad": 14, "thickness": 12, "line": {"width": 0}, "align": "left"},
             "hovertemplate": "%{label}<extra></extra>",
         },
@@ -49,7 +55,7 @@ def chain_figure(starts: list[str], links: list[Link]) -> dict[str, Any]:
         },
     }
     widest = max(Counter(depth for depth, _effect in {(link.depth, link.effect) for link in bands}).values(), default=0)
-    return {"data": [trace], "layout": {"height": max(384, 38 * widest + 60), "margin": {"l": 4, "r": 4, "b": 16}}}
+    return {"data": [trace], "layout": {"height": max(384, 44 * widest + 60), "margin": {"l": 4, "r": 4, "b": 16}}}
 
 
 def chain_rows(links: list[Link]) -> list[dict[str, Any]]:

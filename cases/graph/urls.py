@@ -11,6 +11,5 @@ urlpatterns = [
     path("facts/<int:pk>/", views.fact, name="fact"),
     path("path/", chain_views.path, name="path"),
     path("chains/", chain_views.chains, name="chains"),
-    path("chains/incidents/<int:pk>/", chain_views.incident, name="incident"),
     re_path(r"^export\.(?P<suffix>zip|graphml)$", views.export, name="export"),
 ]

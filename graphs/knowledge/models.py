@@ -78,7 +78,7 @@ class Entity(InGraph):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["digest", "organisation"], name="one_entity_an_identity")]
-        indexes = [models.Index(fields=["organisation", "-degree", "id"], name="entity_hubs")]
+        indexes = [models.Index(fields=["organisation", "-degree", "id", "concept"], name="entity_hubs")]
 
     def __str__(self) -> str:
         return self.name
@@ -151,6 +151,7 @@ class Name(InGraph):
     class Meta:
         indexes = [
             models.Index(fields=["organisation", "key"], name="names_by_key"),
+            models.Index(fields=["organisation", "document"], name="names_by_document"),
             models.Index(
                 fields=["organisation", "short_for", "key"], condition=~models.Q(short_for=""), name="aliases"
             ),

@@ -135,21 +135,23 @@ class Neo4jStore:
         self.run(f"MATCH (n:Entity)-[r]->() {ours} CALL (r) {{ DELETE r }} IN TRANSACTIONS OF 10000 ROWS")
         self.run(f"MATCH (n:Entity) {ours} CALL (n) {{ DETACH DELETE n }} IN TRANSACTIONS OF 10000 ROWS")
 
-    def put_entities(self, rows: Iterable[dict[str, Any]]) -> None:
+    def put_entities(self, rows: Iterable[dict[str, Any]], *, are_new: bool = False) -> None:
+        """With `are_new`, Neo4j need not look for each one first."""
         for concept, group in _grouped(rows, "concept"):
             self.run(
-                f"""UNWIND $rows AS row MERGE (n:Entity {{graph: $graph, id: row.id}})
+                f"""UNWIND $rows AS row {"CREATE" if are_new else "MERGE"} (n:Entity {{graph: $graph, id: row.id}})
                 SET n += row, n:{":".join(labels_of(concept))}""",
                 rows=group,
             )
 
-    def put_facts(self, rows: Iterable[dict[str, Any]]) -> None:
+    def put_facts(self, rows: Iterable[dict[str, Any]], *, are_new: bool = False) -> None:
         """`rank` orders by weight and then by id, so that a hub is sorted on one property."""
         for relation, group in _grouped(rows, "relation"):
             self.run(
                 f"""UNWIND $rows AS row
                 MATCH (s:Entity {{graph: $graph, id: row[1]}}) MATCH (o:Entity {{graph: $graph, id: row[2]}})
-                MERGE (s)-[r:{type_of(relation)}]->(o) SET r.id = row[0], r.sources = row[3], r.rank = row[4]""",
+                {"CREATE" if are_new else "MERGE"} (s)-[r:{type_of(relation)}]->(o)
+                SET r.id = row[0], r.sources = row[3], r.rank = row[4]""",
                 rows=[[r["id"], r["subject"], r["object"], r["sources"], r["id"] - (r["weight"] << 40)] for r in group],
             )
 

@@ -50,7 +50,9 @@ def ask(organisation_id: int, question: Callable[[Store], Answer]) -> Answer:
         try:
             for answer in asked.result(PATIENCE_SECONDS):
                 return answer
-            _note_failure(graph, "its copy is not the one that was last written")
+            # Unless a sync is only halfway through changing both stamps.
+            if Graph.objects.filter(pk=graph.pk, stamp=graph.stamp, syncing_until=None).exists():
+                _note_failure(graph, "its copy is not the one that was last written")
         except (Unavailable, TimeoutError) as error:
             asked.cancel()
             _note_failure(graph, str(error) or "no answer in time")
@@ -92,7 +94,7 @@ def _copy_all(graph: Graph, store: Neo4jStore) -> None:
     Unsent.objects.filter(organisation=graph.organisation_id).delete()
     for model, fields, put in ((Entity, ENTITY_FIELDS, store.put_entities), (Fact, FACT_FIELDS, store.put_facts)):
         for rows in in_batches(model.objects.filter(organisation=graph.organisation_id), fields):
-            put(rows)
+            put(rows, are_new=True)
             graph.note(syncing_until=timezone.now() + LEASE)
 
 

@@ -37,7 +37,7 @@ class Step(Term):
     CASUALTIES = "人员伤亡", translatable("Casualties")
     INFRASTRUCTURE = "沿海设施损毁", translatable("Coastal infrastructure damage")
     POWER_WORKS = "电力设施损毁", translatable("Power facility damage")
-    OUTAGE = "停电", translatable("Power outage")
+    OUTAGE = "停电", translatable("Power is cut")
     ROADS = "道路受淹", translatable("Roads flooded")
     TRANSPORT_LOSS = "交通运输业损失", translatable("Transport industry losses")
     TELECOM_WORKS = "通信设施损毁", translatable("Communication facility damage")
@@ -59,7 +59,7 @@ class Step(Term):
     RUNOFF = "消防废水外流", translatable("Firewater runs off")
     POLLUTION = "水体污染", translatable("Water pollution")
     FISHERY_LOSS = "渔业损失", translatable("Fishery losses")
-    POISONING = "人员中毒", translatable("People poisoned")
+    POISONING = "人员中毒", translatable("People are poisoned")
     EVACUATION = "人员疏散", translatable("Evacuation")
     EQUIPMENT = "码头设施损毁", translatable("Cranes and berths damaged")
     SHIPS = "船舶受损", translatable("Ships damaged")
@@ -217,7 +217,7 @@ _OTHER_WORDS = {
     S.PORT_STOPS: "(?:港[口区]|码头)(?:停产|停工|[暂停]{1,2}止?作业)",
 }
 STEP_WORDS = {step: re.compile("|".join(filter(None, [_OTHER_WORDS.get(step), step.value]))) for step in Step}
-_QUALIFIERS = re.compile(r"^(?:严重|大面积|大范围|部分|多处|局地|局部|沿海|超?强|特大){1,3}|(?:事故|灾害)$")
+_QUALIFIERS = re.compile(r"^(?:严重|大面积|大范围|部分|多处|局地|局部|沿海|港区|堆场|超?强|特大){1,3}|(?:事故|灾害)$")
 
 
 def step_named(name: str) -> Step | None:

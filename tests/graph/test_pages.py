@@ -45,7 +45,7 @@ def test_learnt_links_count_reports_and_not_sentences_or_plans(file, api_as, reg
 @pytest.mark.parametrize(("narrative", "is_port"), [("港区堆场集装箱起火。", True), ("居民楼起火。", False)])
 def test_an_incident_shows_what_may_follow_and_what_is_exposed(operator, pages_as, narrative, is_port):
     incident = incident_file(actor=operator, title="报告", narrative=narrative)
-    page = pages_as(operator).get(f"/graph/chains/incidents/{incident.pk}/").text
+    page = pages_as(operator).get(f"/incidents/{incident.pk}/chain/").text
     assert ("Cargo, cranes and berths" in page, "No known chain" in page) == (is_port, not is_port)
 
 

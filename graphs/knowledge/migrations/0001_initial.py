@@ -305,7 +305,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="entity",
-            index=models.Index(fields=["organisation", "-degree", "id"], name="entity_hubs"),
+            index=models.Index(fields=["organisation", "-degree", "id", "concept"], name="entity_hubs"),
         ),
         migrations.AddConstraint(
             model_name="entity",
@@ -350,6 +350,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="unsent",
             index=models.Index(fields=["organisation", "id"], name="unsent_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="name",
+            index=models.Index(fields=["organisation", "document"], name="names_by_document"),
         ),
         migrations.RunPython(mark_what_is_approved, migrations.RunPython.noop),
     ]
