@@ -12,13 +12,17 @@ class Format(models.TextChoices):
     CASREL = "casrel", "CasRel"
 
 
+class LabelImportQuerySet(OwnedQuerySet["LabelImport"]):
+    """Named, so that the type checker finds its manager."""
+
+
 class LabelImport(Owned):
     name = models.CharField(max_length=255)
     format = models.CharField(max_length=20, choices=Format)
     file = models.FileField(upload_to="labels")  # the upload, untouched
     job = models.ForeignKey(Job, models.PROTECT, null=True, blank=True, related_name="+")  # its result is the tally
 
-    objects = OwnedQuerySet["LabelImport"].as_manager()
+    objects = LabelImportQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

@@ -135,6 +135,10 @@ class DraftFile(models.Model):
         return self.name
 
 
+class IncidentImportQuerySet(OwnedQuerySet["IncidentImport"]):
+    """Named, so that the type checker finds its manager."""
+
+
 class IncidentImport(Owned):
     """A table of past events. Nothing is filed from it until someone has seen its preview."""
 
@@ -143,7 +147,7 @@ class IncidentImport(Owned):
     job = models.ForeignKey(Job, models.PROTECT, null=True, blank=True, related_name="+")  # the latest of its chain
     added = models.PositiveIntegerField(default=0)
 
-    objects = OwnedQuerySet["IncidentImport"].as_manager()
+    objects = IncidentImportQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
@@ -155,13 +159,17 @@ class IncidentImport(Owned):
         return reverse("incidents:import", args=[self.pk])
 
 
+class AdviceQuerySet(OwnedQuerySet["Advice"]):
+    """Named, so that the type checker finds its manager."""
+
+
 class Advice(Owned):
     """A recommendation as one organisation was shown it. It keeps its plan editions when the library moves on."""
 
     incident = models.ForeignKey(Incident, models.PROTECT, related_name="advice")
     content = models.JSONField(encoder=CompactJSON)  # an ml.matching.recommendation.Recommendation
 
-    objects = OwnedQuerySet["Advice"].as_manager()
+    objects = AdviceQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]

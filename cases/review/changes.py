@@ -109,7 +109,7 @@ def _write(actor: User, change: Change) -> bool:
 def _draw_for_second_review(actor: User, proposal: Proposal) -> None:
     """Each item has one secret lot, so that undoing a decision and making it again cannot shake a second review off."""
     lot = int.from_bytes(salted_hmac("second review", str(proposal.pk)).digest()[:4]) / 2**32
-    if lot < settings.SECOND_REVIEW_SHARE and not proposal.second_reviews.exists():
+    if lot < settings.SECOND_REVIEW_SHARE:
         SecondReview.objects.create(
             proposal=proposal,
             first_by=actor,

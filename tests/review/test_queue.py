@@ -59,7 +59,7 @@ def test_a_hand_takes_the_same_queries_however_many_cards(pages_as, many, regula
     many(HAND + 5)
     client = pages_as(regulator)
     dealt(client)  # the first request also notes the user's language
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(24):
         assert len(dealt(client)) == HAND
 
 

@@ -105,3 +105,10 @@ def test_with_no_third_regulator_each_of_the_two_can_only_give_way(answer, propo
 def test_undoing_the_first_decision_cancels_its_second_review(review, act, proposal, regulator):
     act(regulator, proposal, "undo")
     assert not SecondReview.objects.exists()
+
+
+def test_giving_way_and_then_deciding_again_is_reviewed_again(answer, act, proposal, regulator, colleague):
+    answer(colleague, "reject")
+    answer(regulator, "adjudicate", side="second")
+    assert [act(regulator, proposal, action).status_code for action in ("undo", "approve")] == [200, 200]
+    assert SecondReview.objects.filter(outcome="waiting").count() == 1

@@ -124,3 +124,8 @@ def test_whoever_shaped_an_incident_approves_neither_it_nor_its_hours(action, ac
     audit(regulator, action, hour.document if action.startswith("picture") else incident)
     assert api_as(regulator).post(f"/api/incidents/{incident.pk}/approve/").status_code == 403
     assert [act(user, hour, "approve").status_code for user in (regulator, colleague)] == [403, 200]
+
+
+def test_a_quotation_shows_where_it_is_cut(pages_as, regulator, hour, monkeypatch):
+    monkeypatch.setattr("cases.review.kinds.snapshot_sources.QUOTE_CONTEXT", 2)
+    assert '…人说<mark class="object">一半</mark>。<' in pages_as(regulator).get(hour.get_absolute_url()).text

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django.urls import reverse
+from django.utils.html import format_html
 
 from cases.review.kinds.snapshot_edits import all_evidence, corners, ground_m2, regions_of
 from cases.review.kinds.snapshot_event import facility_areas, layout_of
@@ -45,9 +46,11 @@ class Sources:
         if evidence.document not in self._texts:
             self._texts[evidence.document] = Document.objects.only("text").get(pk=evidence.document).text
         start, end = evidence.span
+        whole = self._texts[evidence.document]
         window = Span(max(start - QUOTE_CONTEXT, 0), end + QUOTE_CONTEXT)
-        text = window.of(self._texts[evidence.document])
-        return {"quote": highlight(text, [(Span(start, end), "object")], offset=window.start)}
+        quote = highlight(window.of(whole), [(Span(start, end), "object")], offset=window.start)
+        # The cut may fall inside a figure, and 14时 must not read as 4时.
+        return {"quote": format_html("{}{}{}", "…" * (window.start > 0), quote, "…" * (window.end < len(whole)))}
 
     def _picture(self, evidence: Evidence) -> dict[str, Any]:
         address = reverse("documents:picture", args=[evidence.document])

@@ -179,7 +179,9 @@ export class SnapshotView {
       if (![...choice.options].some(({ value }) => value === id)) choice.add(new Option(label, id));
       choice.value = id;
     }
-    if (body.rows.length) this.#form.querySelector("table").append(body);
+    const listed = [...this.#form.querySelectorAll("[data-facility]")].find((it) => it.dataset.facility === id);
+    if (listed) listed.append(...body.rows);
+    else this.#form.querySelector("table").append(body);
   }
 
   #mark() {
