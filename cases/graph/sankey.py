@@ -23,7 +23,7 @@ def event_label(name: str) -> str:
 
 
 def _wrapped(label: str) -> str:
-    lines = textwrap.wrap(label, 17 if label.isascii() else 9, max_lines=3, placeholder="…")
+    lines = textwrap.wrap(label, 14 if label.isascii() else 8, max_lines=3, placeholder="…")
     return "<br>".join(map(chart_text, lines))
 
 
