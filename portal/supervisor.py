@@ -87,9 +87,9 @@ def _answers(address: str) -> bool:
         return isinstance(error, urllib.error.HTTPError)
 
 
-def _sweep(group: str) -> None:
+def _sweep(group: str, *, stopped_on_purpose: bool = False) -> None:
     try:
-        jobs_sweep(group)
+        jobs_sweep(group, stopped_on_purpose=stopped_on_purpose)
     except DatabaseError:
         logger.exception("The job sweep failed.")
         connection.close()
@@ -120,4 +120,4 @@ def supervise(listener: socket.socket | None, queues: Sequence[Queue], on_ready:
                 swept.send_robust(None)
     finally:
         family.stop()
-        _sweep(group)
+        _sweep(group, stopped_on_purpose=stopping.is_set())

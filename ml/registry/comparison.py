@@ -11,6 +11,7 @@ RESAMPLES = 1_000
 EXAMPLES = 5  # each way
 ENOUGH_GROUPS = 10  # with fewer, items are resampled one by one, since a few groups give no interval
 FEWEST_ITEMS = 5
+FEWEST_GROUPS = 3  # a gain on one or two documents may say nothing of the next
 
 
 class Verdict(StrEnum):
@@ -55,7 +56,7 @@ def compare(candidate: Evaluation, rival: Evaluation) -> dict[str, Any]:
     deciding, gain = pairs[0][0], rows[0]["gain"]
     if not deciding.trusted or len(deciding.outcomes) < FEWEST_ITEMS:
         verdict = Verdict.UNPROVEN
-    elif gain["low"] > 0:
+    elif gain["low"] > 0 and len({outcome.group for outcome in deciding.outcomes}) >= FEWEST_GROUPS:
         verdict = Verdict.BETTER
     else:
         verdict = Verdict.UNCLEAR if gain["value"] >= 0 else Verdict.WORSE

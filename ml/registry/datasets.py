@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import Q
 from django.db.models.fields.files import FieldFile
 from pydantic import BaseModel
 
@@ -38,8 +39,10 @@ def dataset_now(kind: str, scope: Scope) -> Dataset:
     trainer = trainer_of(kind)
     items = list(trainer.items(scope))
     reviewed = {item.group for item in items if item.reviewed}
-    # Reviewed groups get their own share, since only they can show that a version is better.
-    held_out = _held_out(kind, reviewed) | _held_out(kind, {item.group for item in items} - reviewed)
+    unreviewed = {item.group for item in items} - reviewed
+    # Only reviewed groups can show that a version is better, so they get their own share. One that was trained on with
+    # the rules' labels may thus be held out once it is reviewed; the reverse never happens.
+    held_out = _held_out(kind, reviewed, is_reviewed=True) | _held_out(kind, unreviewed, is_reviewed=False)
     return Dataset(
         training=[item for item in items if item.group not in held_out],
         held_out=[item for item in items if item.group in held_out],
@@ -48,11 +51,12 @@ def dataset_now(kind: str, scope: Scope) -> Dataset:
 
 
 @transaction.atomic
-def _held_out(kind: str, groups: Collection[str]) -> set[str]:
+def _held_out(kind: str, groups: Collection[str], *, is_reviewed: bool) -> set[str]:
     """Give each new group a side, so that about a fifth are held out, and never the only one."""
 
     def known() -> dict[str, bool]:
-        sides = Side.objects.filter(kind=kind).values_list("group", "is_held_out")
+        binding = Side.objects.filter(Q(is_reviewed=is_reviewed) | Q(is_held_out=True), kind=kind)
+        sides = binding.order_by("is_held_out").values_list("group", "is_held_out")
         return {group: is_held_out for group, is_held_out in sides if group in groups}
 
     sides = known()
@@ -61,6 +65,6 @@ def _held_out(kind: str, groups: Collection[str]) -> set[str]:
         before = len(sides) + len(new)
         is_held_out = held < before and held < HELD_OUT_SHARE * (before + 1)
         held += is_held_out
-        new.append(Side(kind=kind, group=group, is_held_out=is_held_out))
+        new.append(Side(kind=kind, group=group, is_reviewed=is_reviewed, is_held_out=is_held_out))
     Side.objects.bulk_create(new, ignore_conflicts=True)
     return {group for group, is_held_out in known().items() if is_held_out}

@@ -97,14 +97,15 @@ class TrainingRun(models.Model):
 
 
 class Side(models.Model):
-    """Whether a document or a case is held out. It is written once, so nothing moves between test and training."""
+    """Whether a document or a case is held out. It is written once, so nothing moves from test to training."""
 
     kind = models.CharField(max_length=20, choices=ModelKind)
     group = models.CharField(max_length=100)
+    is_reviewed = models.BooleanField()
     is_held_out = models.BooleanField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["kind", "group"], name="one_side_a_group")]
+        constraints = [models.UniqueConstraint(fields=["kind", "group", "is_reviewed"], name="one_side_a_group")]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.group}"

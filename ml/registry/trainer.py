@@ -53,7 +53,7 @@ class Setting:
 class Item:
     """One thing to learn from or be scored on."""
 
-    group: str  # a document or a parent case. A whole group is held out or trained on, and never changes sides
+    group: str  # a document or a parent case. A whole group is held out or trained on
     data: Any  # JSON
     reviewed: bool  # false for labels that rules or a generator made
     visible: bool  # false if another organisation only shared it for training, so that it is never shown

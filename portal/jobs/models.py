@@ -22,6 +22,7 @@ class Job(Owned):
     queue = models.CharField(_("queue"), max_length=20)
     status = models.CharField(_("status"), max_length=10, choices=JobStatus, default=JobStatus.QUEUED)
     attempt = models.PositiveSmallIntegerField(_("attempt"), default=0)
+    crashes = models.PositiveSmallIntegerField(default=0)  # of its worker, since someone last asked for it
     worker = models.CharField(max_length=300, blank=True)  # the name of the process that last claimed it
     progress = models.FloatField(default=0)  # 0 to 1
     stage = models.JSONField(null=True, blank=True, encoder=CompactJSON)  # a Notice

@@ -25,7 +25,7 @@ from portal.jobs.runner import job_run
 from portal.notices import Notice
 
 SILENCE = timedelta(seconds=60)  # twice the time that SQLite may keep a heartbeat waiting
-MAX_ATTEMPTS = 3
+MAX_CRASHES = 3
 
 swept = Signal()  # sent by the supervisor after each sweep, for apps that look for work of their own
 _run_here = ContextVar("run_jobs_here", default=False)
@@ -64,11 +64,17 @@ def job_enqueue(task: str, *, queue: Queue, owner: Owned | dict[str, int | None]
     return job
 
 
-def _requeue(job: Job) -> bool:
+def _requeue(job: Job, crashes: int = 0) -> bool:
     """Queue the job again, unless it has moved on since it was read."""
     unchanged = Job.objects.filter(pk=job.pk, status=job.status, heartbeat_at=job.heartbeat_at)
     if not unchanged.update(
-        status=JobStatus.QUEUED, heartbeat_at=timezone.now(), progress=0, stage=None, error=None, finished_at=None
+        crashes=crashes,
+        status=JobStatus.QUEUED,
+        heartbeat_at=timezone.now(),
+        progress=0,
+        stage=None,
+        error=None,
+        finished_at=None,
     ):
         return False
     transaction.on_commit(lambda: _send(job.pk, job.queue))
@@ -101,12 +107,13 @@ def _dead(group: str) -> list[str]:
     return [name for (name,) in names if not psutil.pid_exists(int(name.rpartition(":")[2]))]
 
 
-def jobs_sweep(group: str = "") -> None:
+def jobs_sweep(group: str = "", *, stopped_on_purpose: bool = False) -> None:
     """Restart jobs whose worker died, up to a cap, and resend those whose message was lost."""
     now, dead = timezone.now(), _dead(group)
     Worker.objects.filter(Q(name__in=dead) | Q(seen_at__lt=now - SILENCE)).delete()
     silent = Job.objects.filter(Q(heartbeat_at__lt=now - SILENCE) | Q(status=JobStatus.RUNNING, worker__in=dead))
-    silent.filter(status=JobStatus.RUNNING, attempt__gte=MAX_ATTEMPTS).update(
+    crash = int(not stopped_on_purpose)
+    silent.filter(status=JobStatus.RUNNING, crashes__gte=MAX_CRASHES - crash).update(
         status=JobStatus.FAILED,
         finished_at=now,
         error=asdict(Notice.of("The worker stopped each time it tried this. It may have run out of memory.")),
@@ -115,4 +122,4 @@ def jobs_sweep(group: str = "") -> None:
     busy = OrmQ.objects.filter(lock__lte=now).values("key")
     lost = silent.filter(status=JobStatus.QUEUED).exclude(queue__in=busy)
     for job in [*silent.filter(status=JobStatus.RUNNING), *lost.order_by("id")]:
-        _requeue(job)
+        _requeue(job, job.crashes + crash * (job.status == JobStatus.RUNNING))

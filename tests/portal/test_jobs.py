@@ -9,7 +9,7 @@ from portal.accounts.scope import ownership
 from portal.jobs.models import Job, JobStatus, Worker
 from portal.jobs.queues import Queue, cluster_settings
 from portal.jobs.runner import job_run
-from portal.jobs.services import MAX_ATTEMPTS, job_enqueue, jobs_sweep
+from portal.jobs.services import MAX_CRASHES, job_enqueue, jobs_sweep
 from portal.notices import InputError
 from portal.web.wording import say
 
@@ -96,10 +96,12 @@ def test_the_sweep_leaves_live_jobs_and_busy_queues_alone(enqueue, worked):
     assert effects() == 0
 
 
-def test_a_job_that_keeps_killing_its_worker_is_given_up(enqueue, worked):
+def test_a_job_that_keeps_killing_its_worker_is_given_up_but_restarts_do_not_count(enqueue):
     enqueue()
-    go_silent(status=JobStatus.RUNNING, attempt=MAX_ATTEMPTS)
-    worked(jobs_sweep)
+    for on_purpose in [True] * MAX_CRASHES + [False] * MAX_CRASHES:
+        assert Job.objects.get().status == JobStatus.QUEUED
+        go_silent(status=JobStatus.RUNNING)
+        jobs_sweep(stopped_on_purpose=on_purpose)
     assert (effects(), Job.objects.get().status) == (0, JobStatus.FAILED)
 
 

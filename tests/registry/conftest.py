@@ -16,7 +16,7 @@ SHIPPED_ERROR = 0.5
 
 @pytest.fixture
 def toy(monkeypatch):
-    state = SimpleNamespace(groups=10, sessions=[], while_training=lambda session: None)
+    state = SimpleNamespace(groups=15, reviewed=True, sessions=[], while_training=lambda session: None)
 
     class Toy(Trainer):
         summary = "A toy"
@@ -34,7 +34,11 @@ def toy(monkeypatch):
             return 120
 
         def items(self, scope):
-            return [Item(f"doc {group}", n, True, group % 2 == 0) for group in range(state.groups) for n in range(5)]
+            return [
+                Item(f"doc {group}", n, state.reviewed, group % 2 == 0)
+                for group in range(state.groups)
+                for n in range(5)
+            ]
 
         def train(self, session):
             state.sessions.append(session)

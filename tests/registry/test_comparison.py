@@ -26,6 +26,13 @@ def test_labels_made_by_the_rival_or_too_few_items_prove_nothing():
     assert compare(errors([]), errors([]))["verdict"] == "unproven"
 
 
+def test_a_gain_on_one_document_is_not_a_clear_one():
+    def one_document(error):
+        return Evaluation([Measure("Error", [Outcome(error, 1, "doc")] * 20, lower_is_better=True)], {})
+
+    assert compare(one_document(0), one_document(1))["verdict"] == "unclear"
+
+
 def test_f1_is_pooled_over_items_and_examples_go_both_ways():
     def f1(*counts):
         return Evaluation([Measure("F1", [Outcome(*pair, "doc", str(n)) for n, pair in enumerate(counts)])], {})

@@ -109,6 +109,16 @@ def test_nothing_changes_sides_as_the_data_grows(toy, db):
     assert sum(sides.values()) == 8
 
 
+def test_documents_reviewed_after_a_first_training_get_their_own_held_out_share(toy, db):
+    def held_out(groups, reviewed):
+        toy.groups, toy.reviewed = groups, reviewed
+        return {item.group for item in dataset_now("stgnn", Scope(1)).held_out}
+
+    first, reviewed = held_out(60, False), held_out(2, True)
+    assert reviewed
+    assert held_out(60, False) == first | reviewed <= held_out(60, True)
+
+
 def test_a_cancelled_run_stops_and_carries_on_with_the_same_data(toy, panel, retrain, worked, active):
     def cancel(session):
         (session.folder / "checkpoint").write_text("half way")

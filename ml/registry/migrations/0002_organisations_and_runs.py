@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("group", models.CharField(max_length=100)),
+                ("is_reviewed", models.BooleanField()),
                 ("is_held_out", models.BooleanField()),
             ],
         ),
@@ -180,7 +181,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="side",
-            constraint=models.UniqueConstraint(fields=("kind", "group"), name="one_side_a_group"),
+            constraint=models.UniqueConstraint(fields=("kind", "group", "is_reviewed"), name="one_side_a_group"),
         ),
         migrations.AddField(
             model_name="trainingrun",
