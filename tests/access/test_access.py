@@ -123,8 +123,9 @@ def world(db, worked):
 
 @pytest.fixture
 def unrendered(monkeypatch):
-    """Only the status counts here, and templates and Word files would take most of the time."""
+    """Only the status counts here, and templates, Word files and the schema would take most of the time."""
     monkeypatch.setattr("cases.exports.views.report_download", lambda **about: HttpResponse())
+    monkeypatch.setattr("drf_spectacular.generators.SchemaGenerator.get_schema", lambda *args, **options: {})
     monkeypatch.setattr("django.template.backends.django.Template.render", lambda *args, **options: "")
 
 
