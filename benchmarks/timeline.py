@@ -7,6 +7,7 @@ import argparse
 import time
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from ml.timeline.building import Built, build_timeline
 from ml.timeline.rules import read_findings
@@ -59,7 +60,7 @@ def _score(folder: Path) -> None:
             for key, one in values.items()
             if key.group == "losses"
         }
-        pairs: list[tuple[set[object], set[object]]] = [
+        pairs: list[tuple[set[Any], set[Any]]] = [
             ({event.kind.value for event in timeline.events} - {"alarm"}, set(kinds.split())),
             ({f"{timeline.start:%H:%M}"} if timeline.start_is_exact else set(), {start} - {None}),
             (set(losses.items()), set(tolls.items())),

@@ -14,7 +14,9 @@ from torch.optim import Optimizer
 
 def save_progress(path: Path, model: nn.Module, optimisers: Sequence[Optimizer], place: dict[str, Any]) -> None:
     """`place` is JSON, such as the step. Frozen weights are left out."""
-    tensors = {f"model/{name}": weight for name, weight in model.named_parameters() if weight.requires_grad}
+    tensors: dict[str, torch.Tensor] = {
+        f"model/{name}": weight for name, weight in model.named_parameters() if weight.requires_grad
+    }
     for number, optimiser in enumerate(optimisers):
         for index, state in optimiser.state_dict()["state"].items():
             tensors |= {f"{number}/{index}/{name}": torch.as_tensor(value) for name, value in state.items()}

@@ -124,7 +124,7 @@ def _passages(organisation_id: int, kind: Kind) -> list[Passage]:
     decided = decided_items(organisation_id).filter(kind=kind)
     approved = decided.approved().exclude(basis=Basis.SAMPLE).order_by("-decided_at")
     of_incidents = approved.filter(~Q(document__purpose=Purpose.PLAN))
-    latest = (of_incidents if of_incidents.exists() else approved).with_passage()
+    latest: Any = (of_incidents if of_incidents.exists() else approved).with_passage()
     places = dict.fromkeys(latest.values_list("document", "passage_start", "passage_end", "passage")[:MOST_ITEMS])
     passages: dict[str, Passage] = {}
     taken: dict[int, list[Span]] = defaultdict(list)  # passages do not overlap, so that no item counts twice

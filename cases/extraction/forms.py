@@ -45,7 +45,7 @@ class LanguageModelForm(forms.ModelForm[LanguageModel]):
 
     def clean_address(self) -> str:
         try:
-            return self.cleaned_data["address"] and clean_address(self.cleaned_data["address"])  # type: ignore[no-any-return]
+            return self.cleaned_data["address"] and clean_address(self.cleaned_data["address"])
         except InputError as error:
             raise forms.ValidationError(say(error)) from None
 

@@ -66,7 +66,8 @@ def reading_propose(reading: Reading, part: Part) -> None:
     """
     drafts = sorted(reading_drafts(reading, part), key=lambda draft: bool(draft.flags))
     earlier = part.document.proposals.filter(kind__in={draft.kind for draft in drafts})
-    known, doubted = set(), set()
+    known: set[object] = set()
+    doubted: set[object] = set()
     for content, original, status, flags in earlier.values_list("content", "original", "status", "flags"):
         keys = {item_key(content), item_key(original or content)}
         (doubted if status == Status.PENDING and Flag.UNGROUNDED in flags else known).update(keys)

@@ -164,7 +164,8 @@ class ForecastViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, OwnedVie
         forecast, given = self.get_object(), SnapshotSerializer(data=request.data)
         self.actor.require(Role.OPERATOR)
         given.is_valid(raise_exception=True)
-        restart, receipt = given.validated_data.pop("restart"), {"forecast": None, "restart_error": None}
+        restart = given.validated_data.pop("restart")
+        receipt: dict[str, Any] = {"forecast": None, "restart_error": None}
         proposal = snapshot_propose(actor=self.actor, forecast=forecast, **given.validated_data)
         try:
             receipt |= {"forecast": forecast_revise(actor=self.actor, forecast=forecast).pk} if restart else {}

@@ -48,7 +48,7 @@ def _rows(other: dict[str, str], this: dict[str, str]) -> list[Row]:
 
 def _asked(stored: Stored) -> dict[str, str]:
     forecast = stored.forecast
-    engine = forecast.model_version if stored.result.engine == Engine.STGNN else str(Engine.SIMULATOR.label)
+    engine = forecast.model_version if stored.result.engine == "stgnn" else str(Engine.SIMULATOR.label)
     return {
         gettext("Terminal"): forecast.terminal_name,
         gettext("Layout edition"): str(forecast.layout_edition or ABSENT),

@@ -40,7 +40,7 @@ CREW_PATHS = [f"crews.{crew}" for crew in CREW_LABELS]
 PATHS = {path.rpartition(".")[2]: path for path in (*FIRE_PATHS, *STORM_PATHS, *SHARED_PATHS, *CREW_PATHS, "seed")}
 
 
-def value_at(scenario: dict[str, Any], path: str) -> Any:
+def value_at(scenario: Any, path: str) -> Any:
     return reduce(lambda part, name: part and part.get(name), path.split("."), scenario) if scenario else None
 
 

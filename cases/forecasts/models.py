@@ -23,7 +23,8 @@ class ForecastQuerySet(OwnedQuerySet["Forecast"]):
         """Add `is_undermined`: an approval that it used has been withdrawn, or an item that it used rejected."""
         withdrawn = models.Q(was_approved=True, proposal__withdrawn_at__gte=models.F("used_at"))
         lost = UsedSnapshot.objects.filter(withdrawn | models.Q(proposal__status=Status.REJECTED))
-        return self.annotate(is_undermined=models.Exists(lost.filter(forecast=models.OuterRef("pk"))))
+        is_lost = models.Exists(lost.filter(forecast=models.OuterRef("pk")))
+        return self.annotate(is_undermined=is_lost)  # type: ignore[no-redef]  # the model declares its type
 
     def for_listing(self) -> "ForecastQuerySet":
         return self.with_standing().defer("layout", "result").select_related("job", "schedule_job", "filed_by")

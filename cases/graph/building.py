@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -69,7 +70,7 @@ def context_of(scope: str) -> str:
 class _Writer:
     def __init__(self, graph: Graph, said: Said) -> None:
         self.graph, self.said = graph, said
-        self.owner = {"organisation_id": graph.organisation_id}
+        self.owner: dict[str, Any] = {"organisation_id": graph.organisation_id}
         self.here = {"document_id": said.document_id, **self.owner}
         self.touched: set[int] = set()  # entities that changed, or may have lost their last use
 

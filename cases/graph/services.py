@@ -67,9 +67,8 @@ def documents_mark_all(organisation_id: int) -> None:
 def _rule(entity: Entity, name: Identity, means: Identity, document_id: int | None = None) -> None:
     organisation_id = entity.organisation_id
     Graph.of(organisation_id, lock=True)
-    Ruling.objects.update_or_create(
-        organisation_id=organisation_id, key=name.key, document_id=document_id, defaults={"means": means.key}
-    )
+    where = {"organisation_id": organisation_id, "key": name.key, "document_id": document_id}
+    Ruling.objects.update_or_create(defaults={"means": means.key}, create_defaults=None, **where)
     facts = Fact.objects.filter(Q(subject=entity) | Q(object=entity))
     stating = Statement.objects.filter(fact__in=facts).values_list("document", flat=True).distinct()
     documents_mark(organisation_id, [*stating, *entity.names.values_list("document", flat=True)])

@@ -94,7 +94,7 @@ def _gone(request: SignedInRequest, centre: Entity) -> HttpResponse:
 @require_POST
 def merge(request: SignedInRequest, pk: int) -> HttpResponse:
     centre, form = _to_curate(request, pk)
-    other = Entity.objects.for_user(request.user).filter(pk=form.cleaned_data.get("pick")).first()
+    other = Entity.objects.for_user(request.user).filter(pk=form.cleaned_data.get("pick") or 0).first()
     if other is None:
         return _gone(request, centre)
     try:
@@ -108,7 +108,7 @@ def merge(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 def split(request: SignedInRequest, pk: int) -> HttpResponse:
     centre, form = _to_curate(request, pk)
-    name = centre.names.filter(pk=form.cleaned_data.get("pick")).first()
+    name = centre.names.filter(pk=form.cleaned_data.get("pick") or 0).first()
     if name is None:
         return _gone(request, centre)
     try:

@@ -144,7 +144,7 @@ def _neighbours(user: User, proposals: list[Proposal]) -> dict[int, list[Proposa
     for document, (start, end) in {(proposal.document_id, proposal.span) for proposal in proposals}:
         near |= Q(document=document, kind=Kind.TRIPLE, passage_start__lt=end, passage_end__gt=start)
     neighbours = defaultdict(list)
-    found = Proposal.objects.filter(near).annotate(is_hidden=Q(pk__in=blind_to(user)))
+    found: Any = Proposal.objects.filter(near).annotate(is_hidden=Q(pk__in=blind_to(user)))
     for neighbour in found.only("document", "content", "original"):
         neighbour.content = neighbour.as_proposed if neighbour.is_hidden else neighbour.content
         neighbours[neighbour.document_id].append(neighbour)

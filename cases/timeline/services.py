@@ -36,13 +36,15 @@ def timeline_update(incident: Incident) -> None:
     if not (sources := sources_of(incident)):
         return
     case = _case_for(incident, row.case)
-    built = build_timeline(sources, case and Layout.model_validate(case.layout), incident.occurred_at, row.links)
+    built = build_timeline(
+        sources, Layout.model_validate(case.layout) if case else None, incident.occurred_at, row.links
+    )
     with transaction.atomic():
         if not rows.select_for_update().filter(revision=row.revision).exists():
             return
         if case:
             case.save()
-        outdated = hours_propose(incident, built, case and case.pk)
+        outdated = hours_propose(incident, built, case.pk if case else None)
         rows.update(case=case, content=built.timeline.model_dump(mode="json"), outdated=outdated)
 
 

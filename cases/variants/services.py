@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext
@@ -45,7 +46,8 @@ def variants_generate(
             "Choose at most %(limit)s layouts, from the terminals of the case's organisation.", limit=MOST_LAYOUTS
         )
     earlier = VariantSet.objects.filter(parent=case, generator=generator).values_list("cells", flat=True)
-    axes = [sorted(set(axis)) for axis in (types, deviations, environments, layouts, delays)]
+    chosen: list[Any] = [types, deviations, environments, layouts, delays]
+    axes = [sorted(set(axis)) for axis in chosen]
     cells = choose_cells(axes, count, {Cell(*cell) for cells in earlier for cell in cells}, seed=case.pk)
     if not cells:
         raise InputError("Every variant with these values has been made already.")

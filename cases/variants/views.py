@@ -35,7 +35,7 @@ HEADINGS = [
 ]
 
 
-def _ticked(label: Any, choices: dict[Any, Any], coerce: type = str) -> forms.Field:
+def _ticked(label: Any, choices: dict[Any, Any], coerce: Any = str) -> forms.Field:
     return forms.TypedMultipleChoiceField(
         label=label, choices=choices, coerce=coerce, initial=list(choices), widget=forms.CheckboxSelectMultiple
     )

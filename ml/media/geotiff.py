@@ -25,7 +25,8 @@ def metres_per_pixel(tags: Mapping[int, Any], width: int, height: int) -> float 
         x, y = width / 2, height / 2
         corners = [_on_the_map(tags, x + across, y + down) for across, down in ((0, 0), (1, 0), (1, 1), (0, 1))]
         to_degrees = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-        area, _ = pyproj.Geod(ellps="WGS84").polygon_area_perimeter(*to_degrees.transform(*zip(*corners, strict=True)))
+        eastings, northings = zip(*corners, strict=True)
+        area, _ = pyproj.Geod(ellps="WGS84").polygon_area_perimeter(*to_degrees.transform(eastings, northings))
     except (KeyError, TypeError, ValueError, pyproj.exceptions.ProjError):
         return None  # incomplete, or in a system of its own: the picture is still a picture
     return math.sqrt(abs(area)) if math.isfinite(area) and area else None

@@ -60,7 +60,8 @@ def _held_out(kind: str, groups: Collection[str], *, is_reviewed: bool) -> set[s
         return {group: is_held_out for group, is_held_out in sides if group in groups}
 
     sides = known()
-    held, new = sum(sides.values()), []
+    held = sum(sides.values())
+    new: list[Side] = []
     for group in sorted(set(groups) - set(sides), key=lambda name: hashlib.sha256(name.encode()).digest()):
         before = len(sides) + len(new)
         is_held_out = held < before and held < HELD_OUT_SHARE * (before + 1)

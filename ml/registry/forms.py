@@ -17,7 +17,9 @@ class RetrainForm(forms.Form):
     """An advanced setting that is left empty keeps the preset's value."""
 
     preset = forms.TypedChoiceField(label=_("How much training"), coerce=Preset)
-    terminal = forms.ModelChoiceField(None, label=_("For"), empty_label=_("Every terminal"), required=False)
+    terminal = forms.ModelChoiceField(
+        Terminal.objects.none(), label=_("For"), empty_label=_("Every terminal"), required=False
+    )
     seed = forms.IntegerField(label=_("Seed"), min_value=0, max_value=2**31 - 1, required=False)
 
     def __init__(self, user: User, kind: ModelKind, data: Any = None) -> None:
@@ -45,7 +47,7 @@ class RetrainForm(forms.Form):
         return [field for field in self if field.name not in BASIC]
 
     def clean(self) -> None:
-        self.changes = {}
+        self.changes: dict[str, Any] = {}
         for name in self.trainer.settings:
             if typed := self.cleaned_data.get(name):
                 try:

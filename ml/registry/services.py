@@ -34,7 +34,8 @@ def machine_pace(kind: str) -> float:
     """How many times the trainer's estimate the last real run took here."""
     runs = TrainingRun.objects.filter(kind=kind, job__status=JobStatus.DONE, job__attempt=1, nominal_seconds__gt=30)
     for nominal, started, finished in runs.values_list("nominal_seconds", "job__started_at", "job__finished_at")[:1]:
-        return float((finished - started).total_seconds() / nominal)
+        if started and finished:
+            return (finished - started).total_seconds() / nominal
     return 1.0
 
 

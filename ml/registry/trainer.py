@@ -94,14 +94,15 @@ class Trainer(ABC):
 
     def checked(self, changes: Settings) -> dict[str, Any]:
         """Settings as someone typed them, each converted to its type and held to its range."""
-        checked = {}
+        checked: dict[str, Any] = {}
         for name, typed in changes.items():
             if name not in self.settings:
                 raise InputError("%(name)s is not one of: %(names)s.", name=name, names=", ".join(self.settings))
             setting, usual = self.settings[name], self.presets[Preset.FULL][name]
             limits = Field() if isinstance(usual, str | bool) else Field(ge=setting.low, le=setting.high)
+            allowed: Any = Annotated[type(usual), limits]
             try:
-                checked[name] = TypeAdapter(Annotated[type(usual), limits]).validate_python(typed)
+                checked[name] = TypeAdapter(allowed).validate_python(typed)
             except ValidationError:
                 low, high = ("false", "true") if isinstance(usual, bool) else (f"{setting.low:g}", f"{setting.high:g}")
                 raise InputError("%(name)s must be from %(low)s to %(high)s.", name=name, low=low, high=high) from None

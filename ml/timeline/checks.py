@@ -95,7 +95,7 @@ def snapshot_problems(snapshots: Sequence[Snapshot]) -> list[list[Notice]]:
     dead = 0.0
     found = []
     for snapshot in snapshots:
-        problems = []
+        problems: list[Notice] = []
         for state in snapshot.facilities:
             problems += _facility_problems(state, snapshot.hour, last.get(state.id))
             if state.damage_ratio:

@@ -79,7 +79,7 @@ def _stated(one: Sighting, facilities: Facilities) -> Iterator[Claim]:
             names = ["response_level", "misdeclaration_type", "regulatory_intensity"]
             yield from claims("management", **{name: getattr(finding, name) for name in names})
         case found.LossFinding():
-            yield from claims("losses", **{finding.kind: finding.amount})
+            yield from claims("losses", "", **{str(finding.kind): finding.amount})
         case found.LinkFinding():
             key = Key(finding.type, facilities.named(finding.source).id, facilities.named(finding.target).id)
             if key.id != key.attribute:

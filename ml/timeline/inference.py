@@ -103,7 +103,7 @@ def scenario_fields(snapshots: Sequence[Snapshot], layout: Layout | None) -> dic
     weather = {name: name for name in ("wind_speed_ms", "wind_from_deg", "temperature_c")}
     changes = [{"hour": hour, **change} for hour, values in by_hour.items() if (change := given(values, **weather))]
     levels = [values["response_level"] for values in by_hour.values() if "response_level" in values]
-    fields = {
+    fields: dict[str, Any] = {
         "cargo": given(first, un="un", hazard_class="hazard_class", mass_t="mass_t"),
         "misdeclaration": given(first, type="misdeclaration_type", deviation="deviation_rate"),
         "weather": given(first, **weather) | ({"hourly": changes[1:]} if changes[1:] else {}),

@@ -81,7 +81,7 @@ class Course(NamedTuple):
 
     def curve(self) -> Floats:
         """Their mean function in every hour from 0."""
-        return np.interp(range(HOURS[-1] + 1), (0, *HOURS), (1, *self.function.mean(axis=1)))
+        return np.asarray(np.interp(range(HOURS[-1] + 1), (0, *HOURS), (1, *self.function.mean(axis=1))))
 
     def snapshots(self, followed: Sequence[FacilityState]) -> list[Snapshot]:
         return [
@@ -119,10 +119,10 @@ def _of_the_whole(course: Course, names: Sequence[str], delay_h: float, usual: R
         yield Notice.of("Nothing happens to %(name)s, where the fire begins.", name=names[0])
     repairs = -np.diff(course.damage, axis=0)[np.array(HOURS[1:]) <= delay_h]
     for node in np.flatnonzero((repairs > SLACK).any(axis=0)):
-        yield Notice.of("%(name)s is repaired before any crew has set out.", name=names[node])
+        yield Notice.of("%(name)s is repaired before any crew has set out.", name=names[int(node)])
     for node in np.flatnonzero((course.damage.max(axis=0) > HEAVY) & (usual.damage < UNREACHED)):
         yield Notice.of(
-            "%(name)s is damaged, though fire and blast hardly ever reach it in the simulator.", name=names[node]
+            "%(name)s is damaged, though fire and blast hardly ever reach it in the simulator.", name=names[int(node)]
         )
     hours, curve = list(HOURS), course.function.mean(axis=1)
     if outside := int(((curve < usual.low[hours] - OUTSIDE_BY) | (curve > usual.high[hours] + OUTSIDE_BY)).sum()):

@@ -20,6 +20,7 @@ def test_a_stranger_sees_nothing(plan, add_plan, pages_as, api_as, outsider):
     for address in ("/plans/", "/plans/?q=岸桥", "/plans/coverage/?region=330000", "/plans/checks/"):
         assert plan.title not in pages.get(address).text
     assert api.get(f"/api/plans/{plan.pk}/structure/").status_code == 404
+    type(own).objects.filter(pk=own.pk).update(filed_by=None)  # so that they may decide on it
     assert api.post(f"/api/plans/{own.pk}/replace/", {"older": plan.pk}).status_code == 404
     assert [hit["plan"]["id"] for hit in api.get("/api/plans/search/?q=岸桥").json()["results"]] == [own.pk]
 

@@ -162,7 +162,8 @@ def _events(
         cited = account.cite(span.end - 1)
         if kind in _NAMED and not _is_timed_by_its_sentence(account, span, may_refer):
             cited["time"] = UNSTATED
-        for facility in [name.words for name in names] or [None]:
+        facilities: list[str | None] = [name.words for name in names]
+        for facility in facilities or [None]:
             if (key := (facility, cited["time"])) not in seen:
                 seen.add(key)
                 yield Event(kind=kind, facility=facility, **cited)

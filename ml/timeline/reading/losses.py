@@ -119,7 +119,10 @@ def _chinese(account: Account, sentence: Span) -> Iterator[tuple[LossKind, float
             and not re.search("[瞒迟漏]报[^,]{0,8}人", fact.text)
         ):
             stamp = account.stamp_for(span.start)
-            found.setdefault((_KINDS[measures], stamp and stamp.span), {})[measures] = fact.amount.low, span.start
+            found.setdefault((_KINDS[measures], stamp.span if stamp else None), {})[measures] = (
+                fact.amount.low,
+                span.start,
+            )
     for (kind, _), parts in found.items():
         # The badly and the slightly hurt add up, unless all the hurt are counted too.
         whole = [part for measures, part in parts.items() if len(measures) > 1] or list(parts.values())

@@ -8,7 +8,8 @@ class Command(makemessages.Command):
 
     xgettext_options = [
         *makemessages.Command.xgettext_options,
-        *(f"--keyword={name}" for name in ("translatable", "of", "InputError", "Conflict", "ModelError", "TooLong", "Unfit", "Unavailable", "Busy")),
+        *(f"--keyword={name}" for name in ("translatable", "of", "InputError", "Conflict")),
+        *(f"--keyword={name}" for name in ("ModelError", "TooLong", "Unfit", "Unavailable", "Busy")),
     ]
     msgmerge_options = ["-q", "--backup=none", "--update", "--no-fuzzy-matching"]
 
