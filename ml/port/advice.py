@@ -48,8 +48,9 @@ def with_advice(
     found, stakes = optimise(incident), stakes_of(incident)
     priorities = best_priorities(found.beginning, stakes, affordable(incident, LIST_RUNS))
     orders = [*(ranks(incident, strategy) for strategy in STRATEGIES), priorities.ranks]
-    # The scenario's own seed, which the search never uses.
-    outcomes = simulate(incident, [*orders, found.plan], runs=affordable(incident, SCORING_RUNS), detailed=0)
+    # The scenario's own seed, which the search never uses. Curves that took many runs to steady need more here too.
+    wanted = min(max(first.runs or 0, SCORING_RUNS), 3 * SCORING_RUNS)
+    outcomes = simulate(incident, [*orders, found.plan], runs=affordable(incident, wanted), detailed=0)
     runs = {name: outcome.s for name, outcome in zip((*STRATEGIES, LISTS, OPTIMISED), outcomes, strict=True)}
     optimisation = _compared(incident, found, runs)
 

@@ -21,7 +21,7 @@ def read_curve(data: bytes) -> tuple[list[float], list[float]]:
         raise InputError("A curve needs at least two hours.")
     if min(curve) != 0:
         raise InputError("The curve must start at hour 0, just before the event: loss is measured against it.")
-    if curve[0] <= 0:
+    if curve[0] < 1e-6:
         raise InputError("s must be above 0 at hour 0: loss is measured against it.")
     top = 100 if curve[0] > 10 else 1  # a percentage without its sign
     if wrong := [row for row in rows if not 0 <= row.number("s") <= top]:

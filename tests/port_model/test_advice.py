@@ -21,6 +21,7 @@ from ml.port.results import STRATEGIES, Forecast
 from ml.port.simulator.batches import Batch
 from ml.port.simulator.restart import Beginning
 from ml.port.simulator.runs import FEWEST_RUNS, affordable, simulate
+from ml.port.simulator.state import TRAVEL
 from ml.port.strategies import ranks
 
 
@@ -88,6 +89,16 @@ def test_the_schedule_can_be_carried_out(advised):
     for key in (lambda bar: bar.crew, lambda bar: bar.facility):
         for bar, later in pairwise(sorted(bars, key=lambda bar: (key(bar), bar.start_h))):
             assert key(bar) != key(later) or bar.end_h <= later.depart_h
+
+
+def test_the_timetable_is_of_a_middling_run_and_not_the_mildest(draw, yard, incident):
+    fire = incident(draw(yard), weather={"wind_speed_ms": 2})
+    beginning, plan = Beginning(fire, 1), search.usual_plan(fire)
+    batch = beginning.batch(64, np.random.default_rng(1))
+    log, areas = batch.play(fire, plan, logged=True), resilience_area(batch.s)
+    places = {fire.graph.ids.index(bar.facility) for bar in schedule_of(beginning, plan, 64)}
+    shown = [run for run in range(64) if set(log[(log[:, 0] == run) & (log[:, 3] != TRAVEL), 2]) == places]
+    assert any(0.35 <= (areas < areas[run]).mean() <= 0.65 for run in shown)
 
 
 def test_the_search_never_meets_the_luck_that_it_is_scored_on(draw, yard, incident, monkeypatch):

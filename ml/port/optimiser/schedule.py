@@ -5,11 +5,14 @@ from math import ceil
 import numpy as np
 
 from ml.port.layouts.layout import CREW_TYPES
+from ml.port.metrics import resilience_area
 from ml.port.results import Assignment
 from ml.port.simulator.batches import plan_of
 from ml.port.simulator.restart import Beginning
 from ml.port.simulator.rules import crews_of
 from ml.port.simulator.state import SUPPRESS, TRAVEL, Plan
+
+MIDDLE = (3 / 8, 5 / 8)
 
 
 def schedule_of(beginning: Beginning, plan: Plan, runs: int) -> list[Assignment]:
@@ -23,8 +26,12 @@ def schedule_of(beginning: Beginning, plan: Plan, runs: int) -> list[Assignment]
     done[run, doing, node] = 1
     done = done[:, :TRAVEL]
     chances = done.mean(axis=0)
-    # A run with nothing to do tells the commander nothing, however common it is.
-    typical = np.lexsort([np.square(done - chances).sum(axis=(1, 2)), ~done.any(axis=(1, 2))])[0]
+    # By its jobs alone, the mildest run would pass for typical, so it must be in the middle quarter by loss too. A run
+    # with nothing to do tells the commander nothing, however common it is.
+    areas = resilience_area(batch.s)
+    low, high = np.quantile(areas, MIDDLE, method="nearest")
+    is_unusual = (areas < low) | (areas > high)
+    typical = np.lexsort([np.square(done - chances).sum(axis=(1, 2)), is_unusual, ~done.any(axis=(1, 2))])[0]
 
     bars: list[Assignment] = []
     rows = np.flatnonzero(run == typical)
