@@ -41,6 +41,10 @@ class ForecastReport:
         elif page["is_unaided"]:
             word.paragraph(_("This forecast was made without the observations, so that it can be held against them."))
         if safety is None:
+            for text in page["storm_warnings"]:
+                word.warning(text)
+            if not page["has_water_level"]:
+                return
             word.facts(
                 [
                     (_("Under water at the peak"), f"{page['flooded']} / {page['ashore']}"),
@@ -48,8 +52,6 @@ class ForecastReport:
                 ]
             )
             word.paragraph(_("Facilities ashore. Move people out of them before the water rises."))
-            for text in page["storm_warnings"]:
-                word.warning(text)
             if page["heights_assumed"]:
                 word.warning(_("Ground heights are assumed"))
             return

@@ -69,17 +69,17 @@ def dangers(stored: Stored) -> dict[str, Any]:
     }
 
 
-def _storm_warnings(scenario: Scenario) -> dict[str, list[str]]:
+def _storm_warnings(scenario: Scenario) -> dict[str, Any]:
     limits = {"wind": f"{QUAY_STOPS_MS:g}", "depth": f"{FLOOD_STOPS_M:g}"}
     shelter = gettext(
         "Crews stay in shelter while the wind is above %(wind)s m/s or the water deeper than %(depth)s m."
     )
     warnings = [shelter % limits]
-    if "storm.surge_m" in scenario.assumed:
+    if not (has_water_level := "storm.surge_m" not in scenario.assumed):
         warnings.append(
             gettext("No water level was given, so this forecast has no flooding. Give one if a surge may come.")
         )
-    return {"storm_warnings": warnings}
+    return {"storm_warnings": warnings, "has_water_level": has_water_level}
 
 
 def _verdict(result: results.Forecast) -> dict[str, Any]:

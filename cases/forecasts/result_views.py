@@ -71,7 +71,8 @@ def arrival(request: SignedInRequest, pk: int, job: str) -> HttpResponse:
 @require_safe
 def order_list(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _stored(request, pk, finished=True)
-    context = report(stored) | {"forecast": stored.forecast, "orders": orders_of(stored), "lists": priorities(stored)}
+    lists = [(crew, lines, all(line.needs_all_clear for line in lines)) for crew, lines in priorities(stored)]
+    context = report(stored) | {"forecast": stored.forecast, "orders": orders_of(stored), "lists": lists}
     context |= {"how_to_follow": HOW_TO_FOLLOW, "start": hour_zero(stored.forecast.incident)}
     return render(request, "forecasts/order_list.html", context)
 

@@ -62,6 +62,7 @@ def test_a_surge_needs_no_origin_and_leads_with_the_flooding(ask, worked, pages_
 def test_a_storm_without_a_water_level_says_so_and_notes_use_the_forms_words(ask, worked, pages_as, operator):
     text = pages_as(operator).get(worked(lambda: ask(event="storm", peak_wind_ms=80, hours=2)).url).text
     assert text.index("Crews stay in shelter") < text.index("No water level was given") < text.index("data-chart")
+    assert "Under water at the peak" not in text
     assert "“Peak wind (m/s)” is 80" in text
 
 
