@@ -53,9 +53,9 @@ def document_said(document_id: int, own: dict[str, str]) -> Said:
 
     this_plan = identify(Concept.PLAN, plan.title) if plan else None
     ties: dict[Claim, int | None] = {}
-    for claim, proposal in said.claims:
+    for claim, source in said.claims:
         for tie in _ties(claim, this_plan):
-            ties.setdefault(tie, proposal)
+            ties.setdefault(tie, source)
     if plan and this_plan and plan.status == PlanStatus.APPROVED:  # its hazards are part of its reading
         for hazard in plan.hazard_terms:
             ties[Claim(Identity(Concept.EVENT, "", chinese_name(hazard)), Tie.COVERED_BY, this_plan)] = None

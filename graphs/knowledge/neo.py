@@ -84,7 +84,8 @@ class Neo4jStore:
                 rows: list[Any] = session.run(query, parameters, graph=self._key).values()
                 return rows
         except (DriverError, Neo4jError, OSError, ValueError) as error:
-            raise Unavailable(" ".join(str(error).split())) from error
+            cause = " ".join(str(error).split())
+            raise Unavailable(cause) from error
 
     def hops(self, starts: Sequence[int], only: Filter, limit: int, skip: int = 0) -> list[Hop]:
         tests = ["type(r) IN $types"] * bool(only.relations) + ["far.concept IN $concepts"] * bool(only.concepts)
