@@ -11,7 +11,6 @@ from cases.lexicon.models import Word
 from cases.lexicon.selectors import approved_mentions, entered_words
 from ml.casrel.learning import grown_words
 from ml.casrel.lexicon import built_in_words
-from ml.registry.trainer import Scope
 from portal.audit.admin import AuditedAdmin
 
 LEARNT_SHOWN = 100
@@ -55,8 +54,7 @@ class WordAdmin(AuditedAdmin):
     def changelist_view(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         organisation = request.user.organisation_id
         entered = entered_words(organisation)
-        # What others share is for training only, and is never shown.
-        grown = grown_words(approved_mentions(Scope(organisation), with_shared=False))
+        grown = grown_words(approved_mentions(organisation))
         learnt = {word: concept for word, concept in reversed(grown.items()) if word not in entered}
         sought = request.GET.get("q", "").strip()
         shown = islice(((word, concept) for word, concept in learnt.items() if sought in word), LEARNT_SHOWN)

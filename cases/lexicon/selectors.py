@@ -7,7 +7,6 @@ from django.db.models.functions import Cast
 from cases.lexicon.models import Word
 from graphs.proposals.models import Kind, Proposal
 from ml.casrel.learning import NAMING_CONCEPTS
-from ml.registry.trainer import Scope
 
 
 def group_of(sha256: str) -> str:
@@ -15,11 +14,12 @@ def group_of(sha256: str) -> str:
     return f"document {sha256[:32]}"
 
 
-def approved_mentions(scope: Scope, with_shared: bool = True) -> list[tuple[str, str, str]]:
-    """Each name in an approved triple, with its concept and its document's group."""
-    approved = Proposal.objects.approved().filter(scope.usable, kind=Kind.TRIPLE)
-    if not with_shared:
-        approved = approved.for_organisation(scope.organisation_id)
+def approved_mentions(organisation_id: int) -> list[tuple[str, str, str]]:
+    """Each name in an approved triple, with its concept and its document's group.
+
+    Never those that others share for training: the lexicon is shown, and exported as plain text.
+    """
+    approved = Proposal.objects.for_organisation(organisation_id).approved().filter(kind=Kind.TRIPLE)
     found = set()
     for end in ("subject", "object"):
         word, concept = (Cast(KT(f"content__{end}__{key}"), TextField()) for key in ("text", "concept"))

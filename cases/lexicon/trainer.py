@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings as site
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 from django.db.models.functions import Length
 
 from cases.lexicon.selectors import approved_mentions, entered_words, group_of
 from cases.sources.services import GENRES
 from graphs.ontology.relations import Concept
+from graphs.plans.models import CURRENT
 from graphs.proposals.content import TripleContent, mention_span
-from graphs.proposals.models import CompletePassage, Kind
+from graphs.proposals.models import CompletePassage, Kind, Status
 from graphs.proposals.training import labelled_passages
 from graphs.sources.models import Document, Purpose
 from graphs.spans import Span
@@ -97,12 +98,14 @@ class CasrelTrainer(Trainer):
         chosen = list(one_copy.values())[:MOST_RULE_DOCUMENTS]
         for document in Document.objects.filter(pk__in=chosen).order_by("sha256").iterator(20):
             genre, most = GENRES.get(Purpose(document.purpose)), MOST_RULE_PASSAGES // len(chosen)
+            refused = _refused(document)
             for example in rule_examples(document.text, genre, group_of(document.sha256), most):
-                if not any(text in example.text or example.text in text for text in reviewed[document.sha256]):
+                is_reviewed = any(text in example.text or example.text in text for text in reviewed[document.sha256])
+                if not is_reviewed and refused.isdisjoint(example.wordings):
                     yield _item(scope, document, example)
 
     def context(self, scope: Scope) -> dict[str, Any]:
-        return {"entered": entered_words(scope.organisation_id), "approved": approved_mentions(scope)}
+        return {"entered": entered_words(scope.organisation_id), "approved": approved_mentions(scope.organisation_id)}
 
     def train(self, session: Session) -> None:
         import torch
@@ -190,8 +193,16 @@ def _documents(scope: Scope) -> QuerySet[Document]:
     return (
         Document.objects.filter(scope.usable)
         .exclude(purpose__in=[Purpose.OBSERVATION, Purpose.GENERATED])
+        .filter(Q(plan=None) | Q(plan__status__in=CURRENT))
         .exclude(text="")
     )
+
+
+def _refused(document: Document) -> set[Wording]:
+    """What reviewers rejected or had to correct, which the rules must not teach again."""
+    wrong = document.proposals.filter(Q(status=Status.REJECTED) | Q(original__isnull=False), kind=Kind.TRIPLE)
+    triples = (proposal.as_proposed for proposal in wrong)
+    return {(triple["subject"]["text"], triple["relation"], triple["object"]["text"]) for triple in triples}
 
 
 def _link(triple: TripleContent, start: int) -> Link:

@@ -87,7 +87,7 @@ def test_reviewed_passages_teach_what_the_rules_miss_and_uploads_then_use_it(
 ):
     monkeypatch.setattr(trainer, "FEWEST_CHARACTERS", 10)
     monkeypatch.setattr(trainer, "FEWEST_TO_JUDGE", 5)
-    for first in range(7):
+    for first in range(12):
         review((sentences * 2)[3 * first : 3 * first + 5])
     Word.objects.bulk_create(
         Word(organisation=bureau, text=text, concept="place", is_used=used)
@@ -121,6 +121,13 @@ def test_names_of_held_out_documents_stay_out_of_the_lexicon(review, sentences, 
     assert "闸口拥堵" not in trainer._lexicon(context, set(groups[:1]))
 
 
+def test_the_rules_do_not_teach_what_a_reviewer_rejected(file, bureau):
+    document = file("3日，大风导致吊机倒塌和闸口封闭。\n4日，暴雨导致堆场积水和航道封闭。")
+    rejected = proposals_add(document, triples_find(document))[0]
+    document.proposals.filter(pk=rejected.pk).update(status=Status.REJECTED)
+    assert [item.data["text"][:2] for item in trainer.CasrelTrainer().items(Scope(bureau.pk))] == ["4日"]
+
+
 def test_an_admin_edits_and_sees_only_their_own_lexicon(pages_as, administrator, outsider, review, sentences):
     for first in range(2):
         review([sentences[1], sentences[5 + 5 * first]])
@@ -131,5 +138,6 @@ def test_an_admin_edits_and_sees_only_their_own_lexicon(pages_as, administrator,
     administrator.organisation.shares_training_data = True
     administrator.organisation.save()
     assert all(word in ours.get(url).text and word not in theirs.get(url).text for word in ("青鸾港区", "闸口拥堵"))
+    assert trainer.CasrelTrainer().context(Scope(outsider.organisation_id))["approved"] == []
     assert theirs.post(f"{url}{Word.objects.get().pk}/change/", entry | {"concept": "event"}).status_code == 302
     assert Word.objects.get().concept == "place"
