@@ -35,7 +35,9 @@ _CIRCUMSTANCE_ENDS = ("时", "后", "前", "期间", "的", "领导下", "指挥
 _LEAD_IN = re.compile(r"(?:以下|如下|下列)[^，。；]{0,12}$|(?:如下|主要包括|主要职责)$")
 _TITLE_WORDS = re.compile(r"[及与和]?(?:组成|设置|保障|建设|准备|管理|指挥|调度|应对|职责)*")
 _ASSIGNED = re.compile(r"由(?<!自由)(?<![^管处治]理由)(?!于)")
-_ANSWERS_FOR = re.compile(r"(?:具体|统一|牵头)?(?:负责|承担|承办)$")
+_ANSWERS_FOR = re.compile(
+    r"(?:具体|统一|牵头)?(?:(?:负责|承担|承办)$|负责(?:组织|统筹)?(?:保障|实施|落实|解决|安排|办理)$)"
+)
 _MATTER_ASSIGNED = re.compile(r"\w{2,8}工作由")  # 人员转移工作由…: the 人员 are no subject
 _MAKE_UP_ENDS = ("任", "组成", "指挥", "长", "成员", "单位")
 _TAIL = 20
