@@ -13,19 +13,25 @@ from ml.extraction.places import Places
 from ml.extraction.wording import after_preamble, short_phrases
 
 _WORD = r"(?:(?![将把的了和及与至为到由从级]|启动|维持|响应|针对)[^\W\d])"
-_NAMED_LEVEL = rf"{_WORD}{{0,14}}?(?:[（(]\w{{1,6}}[）)])?(?:{LEVEL}|[1-4]级){_WORD}{{0,10}}?响应"
+_NAMED_LEVEL = rf"{_WORD}{{0,14}}?(?:[（(]\w{{1,6}}[）)])?(?:{LEVEL}|[1-4]级|关注级){_WORD}{{0,10}}?响应"
 _DECLARES = re.compile(
-    rf"(?:启动|维持|保持|进入|执行)了?(?:全[省市县区])?(?:针对[^，。的]{{2,30}}的)?(?P<started>{_NAMED_LEVEL})"
-    rf"|(?:提升|提高|升级|上调|调整|下调|调降|降低|降级|升|降)[至为到](?P<changed>{_NAMED_LEVEL}|{_WORD}{{0,6}}?{LEVEL})"
-    rf"|(?:提升|提高|调整|升级)[^，。]{{0,24}}?响应(?:级别|等级)?[至为到](?P<raised>{_NAMED_LEVEL}|{LEVEL})"
+    rf"(?:启动|维持|保持|进入|执行)了?(?:全[省市县区]范围内?的?|全[省市县区])?(?:针对[^，。的]{{2,30}}的)?(?P<started>{_NAMED_LEVEL})"
+    rf"|(?:启动|维持)了?(?P<first>{_WORD}{{0,8}}?{LEVEL})(?=[、和及]{_NAMED_LEVEL})"
+    rf"|(?:提升|提高|提级|升级|上调|调高|调低|调升|变更|更改|转|调整|下调|调降|降低|降级|升|降)[至为到]"
+    rf"(?P<changed>{_NAMED_LEVEL}|{_WORD}{{0,6}}?{LEVEL})"
+    rf"|(?:提升|提高|调整|升级|上调|下调|变更)[^，。]{{0,24}}?响应(?:级别|等级)?[至为到](?P<raised>{_NAMED_LEVEL}|{LEVEL})"
 )
 _ONLY_MENTIONED = re.compile("需求|条件|标准|的?建议|时[，,]")
 _ANOTHER = re.compile(rf"(?:[、和及]|以及)(?P<level>{_NAMED_LEVEL})")
 _NOT_DONE = re.compile(r"未|没有|应(?<!响应)(?![急对])|建议|拟|如果|若|才能|需要?")
+_SOURCE = re.compile(r"(?:记者)?[^，。]{0,6}?从(?P<name>[^，。]{2,30}?)(?:获悉|了解到)$")
+_THAT_BODY = re.compile("该[局厅委办部司]|该(?:公司|中心|集团)")
 _EACH_OF_THEM = re.compile(r"等|[两三四五\d]")  # 温州、台州两市防指
 _AFTER_THE_NAME = compile_any(r"""
     已 于 在 将 决定 研究 启动 维持 保持 继续 针对 对 先后 相继 同步 立即 随即 及时 迅速 紧急 也 均 分别 把 发布 根据
     按照 依据 会同 第一时间 正式 再次 果断 提前 宣布 提升 调整 召开 组织 经 \d [今昨当][天日晚]
+    会商 综合研判 研判 自(?=[\d今即]) 从(?=[\d今即]) 进入 连夜 目前 现已 仍 再度 陆续 同时 为应对
+    通报 消息 下调 上调 变更 调高
 """)
 
 
@@ -33,8 +39,13 @@ def declarations(text: str, sentence: Span, places: Places) -> Iterator[Finding]
     if text.find("响应", *sentence) < 0:
         return
     declarers: list[Thing] = []
+    source: list[Thing] = []  # 记者从某局获悉，该局…
     for phrase in short_phrases(text, sentence):
-        declarers = _declarers(text, phrase, places) or declarers
+        if told := _SOURCE.match(text, *phrase):
+            source = _declarers(text, Span(*told.span("name")), places)
+            continue
+        refers_back = _THAT_BODY.match(text, after_preamble(text, phrase), phrase.end)
+        declarers = (source if refers_back else _declarers(text, phrase, places)) or declarers
         for match in _DECLARES.finditer(text, *phrase):
             if _NOT_DONE.search(text, max(phrase.start, match.start() - 12), match.start()) or _ONLY_MENTIONED.match(
                 text, match.end()

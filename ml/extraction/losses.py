@@ -13,13 +13,14 @@ from ml.extraction.wording import after_preamble
 _UNIT = any_of("""
     人 名 位 块 项 户 间 栋 幢 座 所 处 条 艘 辆 架 班 趟 个(?!小时|月) 家 台 只 头 株 棵 根 起 次 宗 亩 公顷 千公顷
     平方 公里 千米 吨 标箱 箱 元 美元 美金 日元 日圆 韩元 韩圆 比索 港元 民众 居民 群众 旅客 游客 部 段 道 列 盏 死 伤
-    % ％ 成
+    % ％ 成 航班 公斤 杆 羽 尾 村
 """)
 QUANTITY = re.compile(
     rf"(?:\d|(?<![第这每同])[一二两三四五六七八九十百千万])[多余几]?(?:[百千万亿]{{1,3}}[多余]?)?(?:{_UNIT})|\d[万亿](?!立方)"
 )
 _BEFORE_THE_LOSS = re.compile(
     r"造成的?|导致|致使|酿成|引发|带来|致(?![死伤命灾])|使(?!用)得?|让|做成|令|因灾|[：:]|显示|表示|证实|确认到?|把握到|统计"
+    r"|(?:公司|部门|当局|政府|机场)(?:[已共也亦]|累计|宣布)*+(?:收到|接[到获]|(?=取消|疏散|撤离|转移|关闭|停运))"
     rf"|等地区?|等(?=农作物)|等\d{{0,3}}个?[省市县](?![（(])"
     r"|有(?<![少约]有)(?=[约近超逾至最数\d一二两三四五六七八九十])"
     rf"|(?:{NAMED_STORM.pattern}|风暴|{HAZARD.pattern})”?(?=[^，]{{0,3}}[摧损吹冲淹破毁烧])"
@@ -28,20 +29,21 @@ _FILLER = re.compile(
     any_of(r"""
     一共 总共 共计 总计 共 累计 已经 已 另有 另 还 仍 又 也 亦 则 同 有 其中 了 在(?!建) 全省 全市 全区 全县 全国 全镇
     全台湾? 全 当地 境内 等地 各地 的 地区 估计 一度 出现 发生 现场 事故 内 上(?=[近约有\d]) ” 该地区 该省 该市 两市 曾
-    再 台风 周边 沿海(?=\d) 迄今
+    再 台风 周边 录得 该国 全港 当局 沿海(?=\d) 迄今
 """)
     + "++"
 )
-_DIVISIONS_COUNTED = re.compile(
-    r"(?:[、和及共]?\d{1,4}个?(?:县市区|省|市|县|区|乡镇|镇|地)(?:[（(][^（()）]{1,8}[）)])?的?)++(?=\d|农|房|直|受灾\d)"
-)
-_CLOSING_ASIDE = re.compile(rf"(?:{BRACKETED}|的情况|的情形|等)$")
+_DIVISION = r"\d{1,4}个?(?:设区市|县市区|市县|县区|区县|省|市|县|区|乡镇|镇|村|地)(?:[（(][^（()）]{1,8}[）)])?的?"
+_DIVISIONS_COUNTED = re.compile(rf"(?:[、和及共]?{_DIVISION})++(?=\d|农|房|直|受灾\d)")
+_DIVISIONS_STRUCK = re.compile(rf"(?<!\d)(?:{_DIVISION}、?){{1,5}}受灾$")
+_BARE_MEASURE = re.compile(r"\d[\d.]{0,8}[万余多]{0,2}(?:公里|千米|米|间|公顷|亩)")
+_CLOSING_ASIDE = re.compile(rf"(?:{BRACKETED}|的情况|的情形|等)$|(?<=疏散|撤离|转移)[至到往](?![\d约近])[^\W\d]{{2,}}$")
 _FIGURE = re.compile(
     r"(?:(?:至少|最少|大?约|将?近|超过?|逾|过|多达|高达|上(?=[百千万])|数(?=[十百千万]))有?)*+"
     r"(?:\d[\d,.．]*+|[一二两三四五六七八九十百千万]++)"
 )
 _COUNTS_PEOPLE = ("人", "户")
-_COUNTS_THINGS = re.compile(rf"(?:{QUANTITY.pattern})(?!.*[省市县区镇乡村地）])[^\W\d]{{2,6}}$")
+_COUNTS_THINGS = re.compile(rf"(?:{QUANTITY.pattern})(?!.*(?:[省市县区镇乡村地）]|安全|获救|脱险))[^\W\d]{{2,6}}$")
 _JOINER = re.compile(r"以及|[及和与]|并(?=有)")
 # Shares, thresholds, rescue work and formula debris.
 _NOT_A_LOSS = compile_any(r"""
@@ -72,16 +74,35 @@ def losses_in(text: str, phrase: Span, places: Places) -> Iterator[tuple[Span, S
 def _items(text: str, phrase: Span) -> Iterator[Span]:
     """12栋房屋、5座桥梁受损 is one loss, since its first count is none by itself."""
     start = None
-    for item in list_items(text, phrase):
-        if not HARM.search(text, *item) and _COUNTS_THINGS.search(text, *item) and item.end < phrase.end:
+    items = list(_with_second_measures(text, phrase))
+    only_divisions = bool(items and _DIVISIONS_STRUCK.fullmatch(text, *items[-1]))  # 4个县、31个乡镇受灾
+    for item in items:
+        counts = _COUNTS_THINGS.search(text, *item) or (only_divisions and QUANTITY.search(text, *item))
+        if counts and not HARM.search(text, *item) and item.end < phrase.end:
             start = item.start if start is None else start
             continue
         yield Span(start, item.end) if start is not None and _FIGURE.match(text, *item) else item
         start = None
 
 
+def _with_second_measures(text: str, phrase: Span) -> Iterator[Span]:
+    """The items of a list, where the 35公里 of 损坏堤防200处、35公里 stays with what it measures."""
+    held = None
+    for item in list_items(text, phrase):
+        if held and _BARE_MEASURE.fullmatch(text, *item) and is_counted_loss(text, held) and text[held.end - 1] != "人":
+            held = Span(held.start, item.end)
+            continue
+        if held:
+            yield held
+        held = item
+    if held:
+        yield held
+
+
 def _from_its_figure(text: str, loss: Span) -> Span:
     """A loss that gives its count before the harm starts at the count, whatever leads up to it."""
+    if divisions := _DIVISIONS_STRUCK.search(text, *loss):
+        return Span(divisions.start(), loss.end)
     harm = HARM.search(text, *loss)
     for figure in _FIGURE.finditer(text, loss.start, harm.start()) if harm else ():
         count = QUANTITY.match(text, figure.end() - 1, loss.end)

@@ -11,9 +11,10 @@ _ELSEWHERE = any_of("""
     中华人民共和国 中国 我国 台湾 香港 澳门 华南 华东 华北 华中 江南 江淮 黄淮 东北地区 西南地区 长三角 粤中 南海 东海
     黄海 渤海 北部湾 菲律宾 日本 韩国 朝鲜 越南 老挝 泰国 柬埔寨 缅甸 马来西亚 俄罗斯 美国 帕劳 密克罗尼西亚联邦 东南亚
     吕宋 九州 四国 本州 冲绳 琉球 关岛 和歌山 东京 大阪 北海道 鹿儿岛 千叶 庆尚[南北]道 全罗[南北]道 江原道 济州 釜山
-    首尔 马尼拉 台北 高雄 新北 基隆 新竹 嘉义 兰屿 东日本 西日本 关东 关西 大韩民国 琼州海峡 台湾海峡 巴士海峡 长江
-    黄河 淮河 海河 珠江 西江 北江 东江 韩江 闽江 钱塘江 松花江 太湖 洞庭湖 鄱阳湖
+    首尔 马尼拉 台北 高雄 新北 基隆 新竹 嘉义 兰屿 东日本 西日本 关东 关西 大韩民国 琼州海峡 台湾海峡 巴士海峡 长江口?
+    黄河 淮河 海河 珠江口? 西江 北江 东江 韩江 闽江 钱塘江 松花江 太湖 洞庭湖 鄱阳湖
     [闽浙粤桂琼苏鲁湘赣鄂豫皖冀辽滇黔][东西南北中]{1,2}(?!部) 我[省市] 台南 台东 台中 花莲 宜兰 屏东
+    北马里亚纳 塞班 印度尼西亚 棉兰老
 """)
 _UNIT = any_of("""
     省 市(?![民场长]) 县 自治区 新区 港区 区(?!域) 镇 乡(?!镇) 村(?![民庄]) 街道 郡 町 府(?<!政府) 州 群岛 半岛 列岛
@@ -32,12 +33,15 @@ _ANYWHERE = re.compile(r"(?:小区|景区|灾区|社区|辖区|园区|乡村|镇
 _LISTED_ELSEWHERE = re.compile(_ELSEWHERE)
 _OWN_UNIT = re.compile(rf"{_UNIT}|都(?<=东京都)")
 _PART = re.compile(
-    r"(?:[东南西北中]{1,3}(?:部|侧|岸)|[南北]方|[东南西北]{1,2}(?=沿海)|近岸|一带|沿海|沿岸|近海|海域|海面|海岸|地区|山区"
+    r"(?:[东南西北中]{1,3}(?:部|侧|岸)|[南北]方|[东南西北]{1,2}(?=沿海)|近岸|一带|沿海|沿岸|近海|海域|水域|海面|海岸|地区|山区"
     r"|低洼地区|市区|城区|市县|境内|(?:大部分?|部分)(?:地区|市县)|大部)+"
 )
 _OF_PROVINCE = re.compile(rf"的(?:(?!{_NOT_IN_A_NAME}).){{2,5}}?[省镇](?!份)")
 _RANGE = re.compile("[到至]")
-_SEPARATOR = re.compile(r"(?:[（(][A-Za-z ]{2,30}[）)])?(?:、|以及|[和及与])")
+ROMANISED = r"(?:[（(][A-Za-z ]{2,30}[）)])"
+_SEPARATOR = re.compile(rf"{ROMANISED}?(?:、|以及|[和及与]|特别是|尤其是)")
+# A name that no list holds is a place if it stands in a list of them: 吕宋岛、明多罗和巴拉望等地.
+_AMONG_PLACES = re.compile(rf"(?:(?!{_NOT_IN_A_NAME}).){{2,5}}(?={ROMANISED}|等多?地)")
 _FOREIGN = re.compile(rf"(?:(?!{_NOT_IN_A_NAME}).){{2,8}}")
 _NO_PLACE = re.compile(
     "[人民户房车船路桥电水农业局我]|地方|当地|沿海|陆地|海上|周边|城|过程|途中|交通|社会|经济|生[产活]|[风雨极]|严重|[重较巨]大|一定|明显|[前后内中上下]$"
@@ -68,13 +72,18 @@ class Places:
 
     def listed_at(self, start: int, limit: int) -> list[Span]:
         found: list[Span] = []
-        while place := self.at(start, limit):
+        while place := self.at(start, limit) or self._among_places(start, limit, follows_one=bool(found)):
             found.append(place)
             separator = _SEPARATOR.match(self._text, place.end, limit)
             if not separator:
                 break
             start = separator.end()
         return found
+
+    def _among_places(self, start: int, limit: int, follows_one: bool) -> Span | None:
+        word = _AMONG_PLACES.match(self._text, start, limit)
+        is_named = word and (follows_one or self._text.startswith(("（", "("), word.end()))
+        return next(iter(self.filling(Span(*word.span()))), None) if word and is_named else None
 
     def _name_end(self, start: int, limit: int) -> int:
         end = start

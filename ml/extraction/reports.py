@@ -24,15 +24,23 @@ _UNDER = re.compile(
     r"|在(?P<within>[^，。；]{1,30}?)(?:影响|作用)下"
     rf"|(?:因|由于)(?P<given>{HAZARD.pattern}|{NAMED_STORM.pattern})”?(?:来袭)?$"
 )
+_TOGETHER = re.compile("[和与及、]|叠加")
+_WEATHER = re.compile("[雨浪]|降水|[大强狂阵]风|水浸|积水")
+_OWING_TO = re.compile("由于|因为")
+_SETTING = re.compile("而?[在于]")
 _ARISES_FROM = re.compile(r"[由系为是因](?P<cause>[^，。；]{2,30}?)所?(?:引起|引发|造成|导致|所致)的?$")
 _DENIED = re.compile(r"[未没无不][有曾会]?(?:于|在|造成|出现|发生|引[发起]|导致|登陆)|防止|避免|以防")
-_STATISTIC = re.compile("占比|比例|比重|灾种")
+_STATISTIC = re.compile("占比|比例|比重|灾种|(?:危险|风险)区(?!域?的?(?:群众|人员|居民))|区划")
 _THE_WHOLE_AREA = re.compile("全[省市县区镇]")
 _STRAY_STOP = re.compile(r"(?<=[\u4e00-\u9fff])\.(?=[\u4e00-\u9fff])")
 _TITLED_EFFECTS = re.compile("[^，。]{2,30}的影响[。：:]")
 _BEFALLS = re.compile("发生|突发|暴发|出现|遭遇")
 _DESTROYS = re.compile("[摧冲吹淹烧损][毁垮倒走断没坏]|破坏了|切断")
 _BECAUSE = re.compile("因(?![灾此素])|由于")
+_A_STORM = re.compile(rf"(?=(?:台风|风暴)(?!风?暴?[潮增雨]))(?:{HAZARD.pattern})")
+_ITS_OWN = re.compile(rf"的(?P<hazard>{HAZARD.pattern})[已共]*$")  # 海燕的阵风导致…
+_LEADS_ON = re.compile(rf"(?:[，,](?:已经?|共|可能)?)?(?:{LEADS_TO.pattern})")
+_ACCIDENT = re.compile("爆炸|爆燃|火灾|大火|事故")
 _THE_EVENT = re.compile("(?:[这此本该][次场起]?)?(?:灾害|事故|事件)")
 
 
@@ -73,6 +81,8 @@ class _Story:
         self.lists_effects = bool(_TITLED_EFFECTS.match(self.text, *line))
         if named := NAMED_STORM.search(self.text, line.start, min(line.end, line.start + REACH)):
             self._events(Span(named.start(), min(line.end, named.end() + 1)))
+        elif not self.topic and (storm := _A_STORM.search(self.text, line.start, min(line.end, line.start + REACH))):
+            self.storm = self.topic = Span(*storm.span())  # losses told before the storm is mentioned are still its own
 
     def read(self, sentence: Span, places: Places) -> Iterator[Finding]:
         self.storm, self.topic, self.place = (
@@ -81,17 +91,24 @@ class _Story:
         )
         self.agents, self.causes, self.blamed, self.previous = [], [], [], None
         self.expects_effects = False
+        setting: list[Span] = []  # 在关岛，…: struck by whatever does harm in the rest of the sentence
         for phrase in short_phrases(self.text, sentence):
             if not _DENIED.search(self.text, *phrase) and not _STATISTIC.search(
                 re.sub(BRACKETED, "", phrase.of(self.text))
             ):
                 start = after_preamble(self.text, phrase)
+                whole = self.place if self.text.startswith("其中", phrase.start) else None
                 if named := places.listed_at(start + self.text.startswith("在", start), phrase.end):
                     self.place = Span(named[0].start, named[-1].end)
-                elif not self.place and (whole := _THE_WHOLE_AREA.match(self.text, start, phrase.end)):
-                    self.place = Span(*whole.span())
-                yield from self._read_phrase(phrase, places)
-                yield from self._losses(phrase, places)
+                elif not self.place and (area := _THE_WHOLE_AREA.match(self.text, start, phrase.end)):
+                    self.place = Span(*area.span())
+                found = [*self._read_phrase(phrase, places), *self._losses(phrase, places)]
+                yield from found
+                if whole and not any(f.relation is Relation.HAS_LOSS for f in found):
+                    self.place = whole  # 其中某市380人 is an aside, after which the tally goes on
+                harmful = [f.subject.span for f in found if f.subject.concept is Concept.EVENT]
+                yield from _link(harmful[:1], Relation.HITS, setting)
+                setting = [] if harmful else setting or _setting(self.text, Span(start, phrase.end), places)
 
     def _events(self, span: Span) -> list[Span]:
         """The events named in a span. A bare 台风 stands for the storm that has a name."""
@@ -114,7 +131,7 @@ class _Story:
             return [self.storm]
         main = events[-1:]
         for event in reversed(events[-_MOST_CAUSES:-1]):
-            if main[0].start - event.end > 2:
+            if main[0].start - event.end > 2 and not self.text.startswith(("叠加", "加上"), event.end):
                 break
             main.insert(0, event)
         return main
@@ -132,12 +149,16 @@ class _Story:
             named = self._events(Span(*under.span(str(under.lastgroup))))
             self.expects_effects = True
             self.causes = self.agents = self.blamed = self._main(named) or self._subjects()
+            if named[1:] and _TOGETHER.search(text, *under.span()):  # 受台风和季风共同影响
+                self.causes = self.agents = named[:_MOST_CAUSES]
             self.topic = self.storm or self.topic or next(iter(self.causes), None)
             yield from _link(self.causes, Relation.HITS, places.listed_at(after_preamble(text, phrase), under.start()))
             phrase = Span(under.end(), phrase.end)
         links = list(LEADS_TO.finditer(text, *phrase))
+        if not links and not under and self._take_reason(phrase, places):
+            return
         if links:
-            self._take_cause(Span(phrase.start, links[0].start()), places)
+            yield from self._take_cause(Span(phrase.start, links[0].start()), places)
         else:
             yield from self._read_statement(phrase, places)
         brought = (
@@ -155,13 +176,29 @@ class _Story:
             yield from self._read_effects(Span(link.end(), following.start() if following else phrase.end), places)
         self.previous = phrase
 
-    def _take_cause(self, head: Span, places: Places) -> None:
+    def _take_reason(self, phrase: Span, places: Places) -> bool:
+        """由于堤防溃决，… names the cause of the rest of the sentence, as 受…影响 does."""
+        owing = _OWING_TO.match(self.text, after_preamble(self.text, phrase), phrase.end)
+        is_reason = owing and not QUANTITY.search(self.text, *phrase)
+        cause = cause_in(self.text, Span(owing.end(), phrase.end), places) if owing and is_reason else None
+        if cause:
+            self.causes = self.agents = self.blamed = [cause]
+            self.topic, self.expects_effects = self.topic or cause, True
+        return cause is not None
+
+    def _take_cause(self, head: Span, places: Places) -> Iterator[Finding]:
         """Settle what the words before 导致 name or, if there are none, what the sentence was speaking of."""
         text = self.text
         because = _BECAUSE.search(text, *head)
         named = self._main(self._events(Span(because.end(), head.end) if because else head))
         cause = None if named else cause_in(text, head, places)
-        if cause and not (self.topic and _THE_EVENT.fullmatch(text, *cause)):  # 事故 means the event already named
+        if mishap := mishap_in(text, head):
+            named = [mishap[1]]
+            yield from _link(mishap[:1], Relation.CAUSES, named)
+        elif len(named) == 1 and named[0] == self.storm and (own := _ITS_OWN.search(text, *head)):
+            yield from _link(named, Relation.CAUSES, [Span(*own.span("hazard"))])
+            named = [Span(*own.span("hazard"))]
+        elif cause and not (self.topic and _THE_EVENT.fullmatch(text, *cause)):  # 事故 means the event already named
             named = [cause]
         if not named and not self._subjects() and self.previous and (cause := cause_in(text, self.previous, places)):
             named = [cause]
@@ -180,7 +217,8 @@ class _Story:
             yield from _link(mishap[:1], Relation.CAUSES, mishap[1:])
             self.agents = self.blamed = [mishap[1]]
             return
-        if named and self.storm not in named and _does_the_harm(self.text, named, phrase):
+        is_weather = named and self.storm and _is_only_weather(self.text, named[-1])
+        if named and self.storm not in named and not is_weather and _does_the_harm(self.text, named, phrase):
             self.blamed = named
         is_news = bool(named) and not HARM.fullmatch(self.text, *named[-1])
         storm = [self.storm] if self.storm and self.lists_effects else []
@@ -188,9 +226,9 @@ class _Story:
         if causes and self.storm not in named:
             effects = list(effects_in(self.text, phrase, places, stated=False, expected=self.expects_effects))
             yield from _link(causes, Relation.CAUSES, effects)
-            if len(effects) == 1 and named and self.agents in (self.causes, storm):
+            if effects and named and self.agents in (self.causes, storm) and (len(effects) == 1 or effects == named):
                 self.agents = effects  # 受台风影响，普降暴雨，导致内涝
-            if effects and not named:
+            if effects and not is_news:
                 yield from _link(
                     causes, Relation.HITS, places.listed_at(after_preamble(self.text, phrase), phrase.end - 3)
                 )
@@ -205,7 +243,7 @@ class _Story:
         yield from _link(self.causes, Relation.CAUSES, effects)
         if not HAZARD.search(self.text, *span):
             yield from _link(self.blamed, Relation.HITS, places.listed_at(span.start, span.end - 3))
-        is_relative = self.text.startswith("的", span.start) and LEADS_TO.match(self.text, span.end)
+        is_relative = self.text.startswith("的", span.start) and _LEADS_ON.match(self.text, span.end)
         if effects and (is_relative or len(effects) == 1):
             self.agents = effects[:_MOST_CAUSES]  # a chain links adjacent steps
         if effects and is_relative:  # 台风引发的暴雨造成…
@@ -214,6 +252,8 @@ class _Story:
             self.blamed = effects  # 暴雨引发山洪，造成…; a storm keeps the losses of what it brings
         elif len(effects) == 1 and _does_the_harm(self.text, effects, span):
             self.blamed = effects
+        if not self.storm and effects and self.blamed == effects and _ACCIDENT.search(self.text, *effects[0]):
+            self.topic = effects[0]  # the next sentence's 事故 is where the chain ended
 
     def _losses(self, phrase: Span, places: Places) -> Iterator[Finding]:
         for loss, place in losses_in(self.text, phrase, places):
@@ -222,6 +262,19 @@ class _Story:
             subjects = [_event(span) for span in events] or ([Thing(self.place, Concept.PLACE)] if self.place else [])
             for subject in subjects:
                 yield Finding(subject, Relation.HAS_LOSS, Thing(loss, Concept.LOSS))
+
+
+def _setting(text: str, phrase: Span, places: Places) -> list[Span]:
+    """The places of a phrase that only says where."""
+    opening = _SETTING.match(text, *phrase)
+    named = places.listed_at(opening.end(), phrase.end) if opening else []
+    return named if named and named[-1].end == phrase.end else []
+
+
+def _is_only_weather(text: str, event: Span) -> bool:
+    """A storm keeps the losses of its wind and rain, unless they are the subject of 冲毁 or its like."""
+    acts = _DESTROYS.match(text, event.end) and not text.endswith("被", 0, event.start)
+    return bool(_WEATHER.search(text, *event)) and not acts
 
 
 def _does_the_harm(text: str, events: list[Span], words: Span) -> bool:
