@@ -19,7 +19,7 @@ run: setup
 	@exec $(BIN)/breakwater serve --sample $(if $(PORT),--port $(PORT))
 
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: setup
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from django.db import connection
+from django.db.models.signals import post_migrate
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
@@ -14,6 +15,7 @@ from portal.jobs.services import running_jobs_here
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+APPEND_ONLY = import_module("portal.audit.migrations.0002_append_only")
 
 
 @pytest.fixture
@@ -85,6 +87,26 @@ def _let_django_empty_the_audit_trail(request):
         request.getfixturevalue("transactional_db")
     yield
     if commits:
-        with connection.cursor() as cursor:
-            for statement in import_module("portal.audit.migrations.0002_append_only").DROP[connection.vendor]:
-                cursor.execute(statement)
+        _run(APPEND_ONLY.DROP)
+        post_migrate.connect(_guard_the_audit_trail_again)  # emptying the tables ends by sending this
+
+
+def _guard_the_audit_trail_again(**_):
+    post_migrate.disconnect(_guard_the_audit_trail_again)
+    _run(APPEND_ONLY.CREATE)
+
+
+def _run(statements):
+    with connection.cursor() as cursor:
+        for statement in statements[connection.vendor]:
+            cursor.execute(statement)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server or a trained model stay in one process when `make test` runs two."""
+    for item in items:
+        folder = item.path.parent.name
+        item.add_marker(
+            pytest.mark.xdist_group(folder if folder in ("browser", "casrel") else f"{folder}/{item.path.stem}")
+        )

@@ -78,6 +78,7 @@ def test_more_plans_take_no_more_queries(add_plan, pages_as, regulator):
         return len(queries)
 
     add_plan()
+    count()  # the first request also stores the user's language
     few = count()
     for place in ("宁波市", "温州市", "台州市"):
         add_plan(place=place)

@@ -60,7 +60,7 @@ def test_an_oversized_request_is_refused_unread(client, api_as, operator):
 
 def test_an_expired_login_sends_a_background_request_to_the_sign_in_page(client, db):
     headers = {"HX-Request": "true", "HX-Current-URL": "http://testserver/review/"}
-    assert client.post("/review/items/1/approve/", headers=headers)["HX-Redirect"] == "/login/?next=%2Freview%2F"
+    assert client.post("/jobs/1/retry/", headers=headers)["HX-Redirect"] == "/login/?next=%2Freview%2F"
 
 
 def test_the_openapi_schema_is_valid_and_names_the_fixed_calls(client, db):

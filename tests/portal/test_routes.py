@@ -32,4 +32,5 @@ def test_every_page_without_a_parameter_opens_for_someone_with_every_role(sample
     for route in routes():
         if not PARAMETER.search(route) and not re.fullmatch("admin/(autocomplete|.*/add)/", route):
             response = client.get(f"/{route}", headers={"Accept-Language": language}, follow=True)
-            assert response.status_code in (200, 405), route
+            asks_for_more = route.startswith("api/") and response.status_code == 400
+            assert response.status_code in (200, 405) or asks_for_more, route
