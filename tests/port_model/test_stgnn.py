@@ -88,6 +88,11 @@ def test_nothing_about_crews_moves_the_curve_without_them(model, draw, yard, inc
     assert one[-1, 1:].max() < other[-1, 1:].min()
 
 
+def test_a_forecast_is_what_training_computes(model, draw, yard, incident):
+    one = sample(incident(draw(yard)))
+    assert model(batch_of([one], CPU)).fi.detach().numpy() == approx(predict(model, [one])[0].fi, abs=1e-5)
+
+
 def test_a_batch_gives_what_its_members_give_alone(model):
     samples = [sample(incident) for incident in islice(random_incidents("test", 98, ((1, 30, 60),)), 4)]
     for together, one in zip(predict(model, samples), samples, strict=True):

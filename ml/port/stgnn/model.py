@@ -116,7 +116,7 @@ class GraphConvolution(nn.Module):
         inputs = torch.cat([*own, crews, exposure, received, neighbours, 4 * state.change * to_self])
         mixed = (self.mix.weight @ inputs.flatten(1)).view(len(static), *risk.shape[1:])
         mixed += torch.addmm(static, self.hourly.weight, hourly)[:, None]  # the same for every order
-        return leaky_relu(mixed.flatten(1), 0.1), Causes(heat[0], oil[0], threat[0], effort)
+        return leaky_relu(mixed.flatten(1), 0.1, inplace=not mixed.requires_grad), Causes(heat[0], oil[0], threat[0], effort)
 
 
 class Gru(nn.Module):
@@ -129,8 +129,10 @@ class Gru(nn.Module):
     def forward(self, spatial: Tensor, memory: Tensor) -> Tensor:
         update, reset = self.gates(spatial, memory).sigmoid_().chunk(2)
         # The tanh of half the sum, by way of the sigmoid, which takes a third of the time.
-        candidate = self.candidate(spatial, reset * memory).sigmoid_().mul(2).sub_(1)
-        return torch.lerp(memory, candidate, update)
+        if torch.is_grad_enabled():
+            return torch.lerp(memory, 2 * self.candidate(spatial, reset * memory).sigmoid_() - 1, update)
+        # The same in place: new tensors of this size cost more in page faults than in arithmetic.
+        return memory.lerp_(self.candidate(spatial, reset.mul_(memory)).sigmoid_().mul_(2).sub_(1), update)
 
 
 class Tcn(nn.Module):
