@@ -36,6 +36,7 @@ def test_the_keyboard_flow_loses_nothing(browse_as, installation):
 
     context.set_offline(True)
     page.evaluate(SELECT, "积水")
+    expect(page.locator(".item [data-key=']']")).to_be_visible()  # the browser reports a selection a moment later
     press("]")
     press("Enter")
     press("r")

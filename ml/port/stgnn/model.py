@@ -116,7 +116,8 @@ class GraphConvolution(nn.Module):
         inputs = torch.cat([*own, crews, exposure, received, neighbours, 4 * state.change * to_self])
         mixed = (self.mix.weight @ inputs.flatten(1)).view(len(static), *risk.shape[1:])
         mixed += torch.addmm(static, self.hourly.weight, hourly)[:, None]  # the same for every order
-        return leaky_relu(mixed.flatten(1), 0.1, inplace=not mixed.requires_grad), Causes(heat[0], oil[0], threat[0], effort)
+        spatial = leaky_relu(mixed.flatten(1), 0.1, inplace=not mixed.requires_grad)
+        return spatial, Causes(heat[0], oil[0], threat[0], effort)
 
 
 class Gru(nn.Module):
