@@ -11,6 +11,7 @@ import numpy as np
 
 from graphs.proposals.models import Kind, Proposal, ProposalQuerySet
 from graphs.terminals.models import PortCase, Terminal
+from ml.port.layouts.gaps import with_assumptions
 from ml.port.layouts.layout import Layout
 from ml.port.scenario import Scenario
 from ml.port.snapshots import Snapshot
@@ -75,7 +76,10 @@ class StgnnTrainer(Trainer):
             yield Item(f"case {parent or case.pk}", data, True, visible, tuple(approved[case.pk]))
 
     def context(self, scope: Scope) -> dict[str, Any]:
-        return {"layout": Terminal.objects.get(pk=scope.terminal_id).layout} if scope.terminal_id else {}
+        if not scope.terminal_id:
+            return {}
+        surveyed = Layout.model_validate(Terminal.objects.get(pk=scope.terminal_id).layout)
+        return {"layout": with_assumptions(surveyed).model_dump(mode="json")}  # as its forecasts have it
 
     def train(self, session: Session) -> None:
         from ml.port.stgnn.training import device, train
