@@ -16,7 +16,7 @@ from graphs.knowledge.models import Entity, Fact, Graph, OwnPlace, Stale, Unsent
 from graphs.knowledge.neo import is_configured
 from graphs.knowledge.syncing import is_copied
 from graphs.places.divisions import full_name
-from portal.audit.admin import AuditedAdmin
+from portal.audit.admin import OwnRecordsAdmin
 from portal.notices import InputError
 from portal.web.panel import ReadOnlyAdmin
 from portal.web.wording import say
@@ -54,7 +54,7 @@ class OwnPlaceForm(forms.ModelForm[OwnPlace]):
 
 
 @admin.register(OwnPlace)
-class OwnPlaceAdmin(AuditedAdmin):
+class OwnPlaceAdmin(OwnRecordsAdmin):
     form = OwnPlaceForm
     list_display = ["name", "lies_in", "is_used"]
     search_fields = ["name"]
@@ -64,16 +64,7 @@ class OwnPlaceAdmin(AuditedAdmin):
     def lies_in(self, place: OwnPlace) -> str:
         return full_name(place.region)
 
-    def get_queryset(self, request: Any) -> QuerySet[OwnPlace]:
-        return OwnPlace.objects.filter(organisation=request.user.organisation_id)
-
-    def get_form(self, request: Any, obj: OwnPlace | None = None, change: bool = False, **options: Any) -> Any:
-        form: Any = super().get_form(request, obj, change, **options)  # a new class each time
-        form.organisation_id = request.user.organisation_id
-        return form
-
     def save_model(self, request: Any, obj: OwnPlace, form: forms.ModelForm[OwnPlace], change: bool) -> None:
-        obj.organisation = request.user.organisation
         super().save_model(request, obj, form, change)
         documents_mark_all(obj.organisation_id)
 

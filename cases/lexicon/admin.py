@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext
 
@@ -11,7 +10,7 @@ from cases.lexicon.models import Word
 from cases.lexicon.selectors import approved_mentions, entered_words
 from ml.casrel.learning import grown_words
 from ml.casrel.lexicon import built_in_words
-from portal.audit.admin import AuditedAdmin
+from portal.audit.admin import OwnRecordsAdmin
 
 LEARNT_SHOWN = 100
 
@@ -33,23 +32,11 @@ class WordForm(forms.ModelForm[Word]):
 
 
 @admin.register(Word)
-class WordAdmin(AuditedAdmin):
+class WordAdmin(OwnRecordsAdmin):
     form = WordForm
     list_display = ["text", "concept", "is_used"]
     search_fields = ["text"]
     change_list_template = "admin/lexicon/words.html"
-
-    def get_queryset(self, request: Any) -> QuerySet[Word]:
-        return Word.objects.filter(organisation=request.user.organisation_id)
-
-    def get_form(self, request: Any, obj: Word | None = None, change: bool = False, **options: Any) -> Any:
-        form: Any = super().get_form(request, obj, change, **options)  # a new class each time
-        form.organisation_id = request.user.organisation_id
-        return form
-
-    def save_model(self, request: Any, obj: Word, form: forms.ModelForm[Word], change: bool) -> None:
-        obj.organisation = request.user.organisation
-        super().save_model(request, obj, form, change)
 
     def changelist_view(self, request: Any, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         organisation = request.user.organisation_id

@@ -7,11 +7,10 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin as PasswordAwareAdmin
 from django.contrib.auth.forms import UserCreationForm
 from django.db.models import QuerySet
-from django.forms import ModelForm
 from django.http import HttpRequest
 
 from portal.accounts.models import Organisation, User
-from portal.audit.admin import AuditedAdmin
+from portal.audit.admin import AuditedAdmin, OwnRecordsAdmin
 from portal.audit.services import audit
 
 ROLES = ["is_operator", "is_regulator", "is_admin"]
@@ -24,7 +23,7 @@ class NewUserForm(UserCreationForm[User]):
 
 
 @admin.register(User)
-class UserAdmin(AuditedAdmin, PasswordAwareAdmin[User]):
+class UserAdmin(OwnRecordsAdmin, PasswordAwareAdmin[User]):
     add_form = NewUserForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", *ROLES]})]
     fieldsets = [(None, {"fields": ["username", "password", "email", *ROLES, "is_active"]})]
@@ -33,16 +32,9 @@ class UserAdmin(AuditedAdmin, PasswordAwareAdmin[User]):
     search_fields = ["username", "email"]
     filter_horizontal = []
 
-    def get_queryset(self, request: Any) -> QuerySet[User]:
-        return User.objects.filter(organisation=request.user.organisation_id)
-
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         # Admins who could demote themselves could leave the organisation with none.
         return ["is_admin", "is_active"] if obj == request.user else []
-
-    def save_model(self, request: Any, obj: User, form: ModelForm[User], change: bool) -> None:
-        obj.organisation = request.user.organisation
-        super().save_model(request, obj, form, change)
 
     def log_change(self, request: Any, obj: User, message: Any) -> LogEntry:
         # Django's password page saves the user by itself, and tells only this hook.

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest
 
@@ -25,6 +26,23 @@ class AuditedAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class OwnRecordsAdmin(AuditedAdmin):
+    """For records of the admin's own organisation. Its form gets `organisation_id`, to check for duplicates by."""
+
+    def get_queryset(self, request: Any) -> QuerySet[Any]:
+        records: QuerySet[Any] = self.model.objects.filter(organisation=request.user.organisation_id)
+        return records
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        form: Any = super().get_form(request, obj, change=change, **options)  # a new class each time
+        form.organisation_id = request.user.organisation_id
+        return form
+
+    def save_model(self, request: Any, obj: Any, form: ModelForm[Any], change: bool) -> None:
+        obj.organisation = request.user.organisation
+        super().save_model(request, obj, form, change)
 
 
 @admin.register(AuditEvent)
