@@ -10,7 +10,7 @@ from ml.registry.forms import RetrainForm
 from ml.registry.models import ModelKind, TrainingRun
 from ml.registry.services import machine_pace, needs_reason, runs_of
 from ml.registry.trainer import Scope, trainer_of
-from ml.registry.versions import active_version, shipped_name, versions_of
+from ml.registry.versions import shipped_name, versions_of
 from portal.accounts.models import User
 from portal.web.wording import duration, say
 
@@ -19,7 +19,7 @@ VERSIONS_LISTED = 30
 
 def kind_overview(user: User, kind: ModelKind, refused: RetrainForm | None) -> dict[str, Any]:
     trainer, scope, pace = trainer_of(kind), Scope(user.organisation_id), machine_pace(kind)
-    stock, active = trainer.stock(scope), active_version(kind, user.organisation_id)
+    stock = trainer.stock(scope)
     form: Any = refused if refused and refused.kind == kind else RetrainForm(user, kind)
     form.fields["preset"].choices = [
         (preset.value, f"{preset.label} ({duration(pace * trainer.seconds(settings, stock.items))})")
@@ -32,12 +32,13 @@ def kind_overview(user: User, kind: ModelKind, refused: RetrainForm | None) -> d
     )
     in_use = {version.terminal_id: version for version in everything.filter(is_active=True)}
     listed = sorted({*everything[:VERSIONS_LISTED], *in_use.values()}, key=lambda version: -version.pk)
+    active = in_use.get(None)
     name = active.name if active else shipped_name(kind)
     rivals = [each for each in listed if each.rival == shipped_name(kind) and each.comparison and not each.terminal_id]
     return {
         "kind": kind,
         "summary": trainer.summary,
-        "active": in_use.get(None),
+        "active": active,
         "active_name": name,
         "shipped": shipped_name(kind),
         # It has no record of its own, so its score is the last that it got as a rival.
