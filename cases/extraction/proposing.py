@@ -11,8 +11,6 @@ from ml.llm.quotations import Source, fold
 from ml.llm.reading import Reading
 from ml.timeline.findings import SceneFinding
 
-TEXTUAL = (Kind.TRIPLE, Kind.ELEMENT)
-
 
 def item_words(content: dict[str, Any]) -> tuple[str, ...]:
     """A triple or a scenario field as prompts and scores write it."""

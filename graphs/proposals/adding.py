@@ -9,7 +9,7 @@ from django.db.models import ProtectedError
 
 from graphs.proposals import signals
 from graphs.proposals.content import wording_digest
-from graphs.proposals.models import Kind, Proposal, ProposalQuerySet, Status, doubt_of
+from graphs.proposals.models import Kind, Proposal, Status, doubt_of
 from graphs.sources.models import Document
 from portal.audit.services import audit
 
@@ -41,12 +41,6 @@ def proposals_add(document: Document, drafts: Iterable[Proposal]) -> list[Propos
     if Proposal.objects.bulk_create(new, batch_size=500):
         signals.added.send(Proposal, document=document)
     return new
-
-
-def proposals_retire(stale: ProposalQuerySet) -> None:
-    """Drop those of these proposals that no person has touched, because the extractor no longer stands by them."""
-    for proposal in stale.filter(status=Status.PENDING, added_by=None):
-        proposal_drop(proposal)
 
 
 @transaction.atomic

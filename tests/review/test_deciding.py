@@ -3,7 +3,7 @@ from django.db import IntegrityError, transaction
 
 from cases.review.services import proposal_approve, proposal_reject
 from graphs.proposals import signals
-from graphs.proposals.adding import proposals_add, proposals_retire
+from graphs.proposals.adding import proposal_drop, proposals_add
 from graphs.proposals.models import Proposal, Status
 from portal.accounts.models import User
 from portal.audit.models import AuditEvent
@@ -132,7 +132,8 @@ def test_extracting_again_repeats_nothing_and_overwrites_no_decision(act, draft,
     act(regulator, proposal, "correct", subject="风暴潮", relation="causes", object="道路积水")
     again = [draft(document, "风暴潮", target) for target in ("海水倒灌", "道路积水", "积水", "积水")]
     assert [new.content["object"]["text"] for new in proposals_add(document, again)] == ["积水"]
-    proposals_retire(document.proposals.all())
+    for each in document.proposals.all():
+        proposal_drop(each)
     assert document.proposals.get() == proposal
 
 
